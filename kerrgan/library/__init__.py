@@ -1,0 +1,1 @@
+"""Libraries of labelled frames on one grid: their storage, splits, sources and names."""
