@@ -31,6 +31,11 @@ def staged(target: Path) -> Iterator[Path]:
         draft.replace(target)
 
 
+def refuse_existing(path: Path, overwrite: bool) -> None:
+    if path.exists() and not overwrite:
+        raise KerrganError(f"{path} exists; pass --overwrite to replace it")
+
+
 def sweep(folder: Path) -> None:
     """Remove the drafts that a killed process left. Hold the folder's lock."""
     for stage in folder.glob(f"{STAGING_PREFIX}*"):

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ class Provenance:
     frequencies_ghz: tuple[float, ...]
     inclination_deg: float | None = None
     flow: str | None = None
+    blur_uas: float | None = 0.0
     size: int = SIZE
 
     @property
@@ -71,15 +73,15 @@ class Library:
         folder: Path,
         provenance: Provenance,
         labels: NDArray,
-        frames: Iterable[tuple[int, NDArray]],
+        planes: Iterable[tuple[int, int, NDArray]],
     ) -> "Library":
-        """Store `frames`, each a row of `labels` and its (frequencies, size, size) pixels."""
+        """Store `planes`, in any order: each a row of `labels`, a channel and its pixels."""
         size, channels = provenance.size, len(provenance.frequencies_ghz)
         with staged(folder) as draft:
             draft.mkdir()
-            _write_rows(draft / "pixels.npy", (len(labels), size, size, channels), frames)
+            _write_planes(draft / "pixels.npy", (len(labels), channels, size, size), planes)
             labels = labels.copy()
-            labels["split"], gap = assign_splits(labels, np.load(draft / "pixels.npy", "r"))
+            labels["split"], gap = assign_splits(labels, partial(_read_rows, draft))
             np.save(draft / "labels.npy", labels)
             with (draft / "pixels.npy").open("rb") as file:
                 digest = hashlib.file_digest(file, "sha256")
@@ -98,9 +100,17 @@ class Library:
     def spins(self) -> NDArray:
         return self.labels["spin"]
 
+    @property
+    def rhighs(self) -> list[float]:
+        return list(np.unique(self.labels["rhigh"]).tolist())
+
+    def thinned(self, most: int) -> "Library":
+        """At most `most` of the frames, evenly spread."""
+        return self[:: max(1, -(-len(self) // most))]
+
     def images(self) -> NDArray:
         """Read the selected frames, as float32 (frames, rows, columns, frequencies)."""
-        return np.asarray(self._pixels[self._rows])
+        return np.ascontiguousarray(np.moveaxis(self._pixels[self._rows], 1, -1))
 
     def split(self, name: str) -> "Library":
         if name not in SPLITS:
@@ -123,7 +133,7 @@ class Library:
 
     def _matching(self, label: str, title: str, value: float, tolerance: float) -> NDArray:
         distance = abs(self.labels[label] - value)
-        if not distance.min() <= tolerance:
+        if not distance.min(initial=np.inf) <= tolerance:
             found = ", ".join(f"{each:g}" for each in np.unique(self.labels[label]))
             raise KerrganError(
                 f"the library {self.provenance.name} has no {title} {value:g}; it has {found}"
@@ -131,13 +141,20 @@ class Library:
         return distance == distance.min()
 
 
-def _write_rows(path: Path, shape: tuple[int, ...], frames: Iterable[tuple[int, NDArray]]) -> None:
+def _write_planes(
+    path: Path, shape: tuple[int, ...], planes: Iterable[tuple[int, int, NDArray]]
+) -> None:
     """Plain writes, unlike a writable map, keep memory flat and report a full disk."""
     with path.open("wb") as file:
         header = {"descr": "<f4", "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
         start = file.tell()
-        for row, pixels in frames:
-            data = np.moveaxis(pixels, 0, -1).astype("<f4").tobytes()
-            file.seek(start + row * len(data))
+        for row, channel, pixels in planes:
+            data = pixels.astype("<f4").tobytes()
+            file.seek(start + (row * shape[1] + channel) * len(data))
             file.write(data)
+
+
+def _read_rows(folder: Path, rows: NDArray) -> NDArray:
+    """Through a map of its own, whose pages are let go of on return."""
+    return np.asarray(np.load(folder / "pixels.npy", mmap_mode="r")[rows])

@@ -1,5 +1,7 @@
 """Splitting movies into blocks of time, since neighbouring frames are nearly the same image."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,18 +13,18 @@ _INDEPENDENT = 0.1  # the autocorrelation below which frames count as independen
 _MEASURED_FRAMES = 200
 
 
-def assign_splits(labels: NDArray, pixels: NDArray) -> tuple[NDArray, int]:
+def assign_splits(labels: NDArray, read: Callable[[NDArray], NDArray]) -> tuple[NDArray, int]:
     """Each row's split, or "gap", and the gap that the frames' autocorrelation asks for.
 
     One fluid snapshot serves every R_high, so all of a spin's movies are cut at the same frames.
-    Rows must be in order of time within each movie.
+    Rows must be in order of time within each movie; `read` gives the pixels of some rows.
     """
     splits = np.empty(len(labels), labels.dtype["split"])
     movies = np.unique(labels[["spin", "rhigh"]], return_inverse=True)[1]
     # The first half of a movie is always training data.
     halves = [np.flatnonzero(movies == movie) for movie in range(movies.max() + 1)]
     halves = [rows[: min(len(rows) // 2, _MEASURED_FRAMES)] for rows in halves]
-    gap = max(decorrelation_lag(pixels[rows]) for rows in halves)
+    gap = max(decorrelation_lag(read(rows)) for rows in halves)
     for spin in np.unique(labels["spin"]):
         rows = labels["spin"] == spin
         times, rank = np.unique(labels["frame"][rows], return_inverse=True)

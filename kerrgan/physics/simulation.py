@@ -33,6 +33,7 @@ class Simulation:
     seed: int = 0
     pixels: int = 160
     fov_uas: float = 160.0
+    stride: int = 1  # frame intervals from one frame to the next; ten make them independent
 
     def __post_init__(self) -> None:
         limits = [
@@ -55,7 +56,7 @@ class Simulation:
         densities = self._densities()
         plasma = self._plasma(self.fov_uas, self.pixels)
         spin_key = round((self.spin + 1) * 1e9)
-        stirring = turbulence.frames(np.random.default_rng([self.seed, spin_key]))
+        stirring = turbulence.frames(np.random.default_rng([self.seed, spin_key]), self.stride)
         for start in range(0, self.frames, _FRAMES_AT_ONCE):
             fields = _stack(islice(stirring, min(_FRAMES_AT_ONCE, self.frames - start)))
             images = plasma.images(fields, self.rhighs, densities, self.frequencies_ghz)

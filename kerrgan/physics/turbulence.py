@@ -27,22 +27,24 @@ def grid_coordinates(r: NDArray, mu: NDArray, phi: NDArray) -> NDArray:
     return np.stack([layer, radius, phi / (2 * np.pi) % 1 * ANGLES], axis=1).astype(np.float32)
 
 
-def frames(rng: np.random.Generator) -> Iterator[NDArray]:
-    """Endless frames of log compression and log heating, as (layers, radii, angles, 2).
+def frames(rng: np.random.Generator, stride: int = 1) -> Iterator[NDArray]:
+    """Every `stride`th frame of log compression and log heating, as (layers, radii, angles, 2).
 
     Heat is released in thin sheets where a smooth field crosses zero, as it is in current
     sheets, and only where a third field is high. That makes it intermittent.
     """
-    density = _gaussian_field(rng, length=0.02, modes=2.5)
-    folds = _gaussian_field(rng, length=0.08, modes=1.3)
-    activity = _gaussian_field(rng, length=0.08, modes=2.0)
+    density = _gaussian_field(rng, stride, length=0.02, modes=2.5)
+    folds = _gaussian_field(rng, stride, length=0.08, modes=1.3)
+    activity = _gaussian_field(rng, stride, length=0.08, modes=2.0)
     for lumps, fold, active in zip(density, folds, activity, strict=True):
         sheets = np.exp(0.45 * active - (fold / 0.33) ** 2)
         heating = 0.34 * np.log1p(1.5 * sheets) + 0.035 * lumps
         yield np.stack([0.1 * lumps + 0.4 * heating, heating], axis=-1)
 
 
-def _gaussian_field(rng: np.random.Generator, length: float, modes: float) -> Iterator[NDArray]:
+def _gaussian_field(
+    rng: np.random.Generator, stride: int, length: float, modes: float
+) -> Iterator[NDArray]:
     """A unit-variance field, `length` long in log r, with most of its power below m = `modes`.
 
     Each azimuthal mode turns at the local pattern speed while fresh noise replaces it.
@@ -62,12 +64,12 @@ def _gaussian_field(rng: np.random.Generator, length: float, modes: float) -> It
         spectrum = np.einsum("ij,jk", layers, white).view(np.complex64).reshape(LAYERS, RADII, -1)
         return scipy.fft.ifft(spectrum * amplitude, axis=1, norm="forward")
 
-    def advance(state: NDArray) -> NDArray:
-        return kept * turn * state + np.sqrt(1 - kept**2) * fresh()
+    def advance(state: NDArray, count: int) -> NDArray:
+        for _ in range(count):
+            state = kept * turn * state + np.sqrt(1 - kept**2) * fresh()
+        return state
 
-    state = fresh()
-    for _ in range(_BURN_IN_FRAMES):
-        state = advance(state)
+    state = advance(fresh(), _BURN_IN_FRAMES)
     while True:
         yield scipy.fft.irfft(state, ANGLES, norm="forward")
-        state = advance(state)
+        state = advance(state, stride)

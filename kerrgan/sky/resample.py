@@ -1,4 +1,4 @@
-"""Changes of grid, orientation and resolution. All act on the last two axes."""
+"""Changes of grid, orientation and resolution. Rows and columns are the last two axes."""
 
 import math
 from functools import lru_cache
@@ -24,20 +24,20 @@ def _overlap(count: int, step: float, size: int, fov: float) -> NDArray:
     return np.diff(np.clip(new_edges[:, None] - np.arange(count), 0, 1), axis=0)
 
 
-def rotate(pixels: NDArray, angle_deg: float) -> NDArray:
+def rotate(pixels: NDArray, angle_deg: float, axes: tuple[int, int] = (-2, -1)) -> NDArray:
     """Turn square pixels east of north about the centre. Quarter turns are exact.
 
     The flux is kept, except for what leaves the frame at the corners.
     """
     quarters, rest = divmod(angle_deg, 90)
     if rest == 0:
-        return np.rot90(pixels, -int(quarters), axes=(-2, -1))
+        return np.rot90(pixels, -int(quarters), axes)
 
     # A cubic keeps the thin ring sharp, but rings below zero beside it.
-    floor = np.minimum(pixels.min(axis=(-2, -1), keepdims=True), 0)
-    cubic = ndimage.rotate(pixels, -angle_deg, (-2, -1), reshape=False, mode="grid-constant")
+    floor = np.minimum(pixels.min(axis=axes, keepdims=True), 0)
+    cubic = ndimage.rotate(pixels, -angle_deg, axes, reshape=False, mode="grid-constant")
     turned = np.maximum(cubic, floor)
-    flux, clipped = (x.sum(axis=(-2, -1), keepdims=True) for x in (cubic, turned))
+    flux, clipped = (x.sum(axis=axes, keepdims=True) for x in (cubic, turned))
     return turned * np.divide(flux, clipped, out=np.ones_like(flux), where=clipped != 0)
 
 

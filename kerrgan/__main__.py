@@ -1,0 +1,3 @@
+from kerrgan.cli import main
+
+main()

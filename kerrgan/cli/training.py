@@ -1,0 +1,66 @@
+"""Commands that train and export."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from kerrgan.cli import options
+from kerrgan.cli.data import package
+from kerrgan.train.presets import PRESETS
+
+
+@click.command()
+@click.option(
+    "--rhigh", type=options.Rhighs(), required=True, help="R_high to train for, or 'all'."
+)
+@options.data
+@click.option("--preset", type=click.Choice(list(PRESETS)), default="fast")
+@click.option("--out", type=options.PATH, help="Run folder. [default: runs/rhigh<R_high>]")
+@options.seed
+@click.option("--kimg", type=float, help="Thousands of frames to show. [default: the preset's]")
+@click.option("--hold-out-spin", type=float, help="Leave this spin out, to test on it later.")
+@options.reading
+def train(
+    rhigh: float | None,
+    data: Path | None,
+    preset: str,
+    out: Path | None,
+    seed: int,
+    kimg: float | None,
+    hold_out_spin: float | None,
+    reading: options.Reading,
+) -> None:
+    """Train a generator, choose its best snapshot and export it. Run it again to resume.
+
+    With --rhigh all, each value gets a folder rhigh<R_high> under --out.
+    """
+    from kerrgan.train.job import train_generator
+
+    recipe = PRESETS[preset]
+    recipe = replace(recipe, seed=seed, kimg=recipe.kimg if kimg is None else kimg)
+    library = reading.library(data)
+    for value in library.rhighs if rhigh is None else [rhigh]:
+        named = (out or Path("runs")) / f"rhigh{value:g}"
+        folder = out if out and rhigh is not None else named
+        click.echo(f"Run: {folder}, preset {preset}, R_high {value:g}, {recipe.kimg:g} kimg")
+        train_generator(library, value, recipe, folder, hold_out_spin)
+        click.echo(f"Samples: {folder / 'samples.png'}")
+    package(library)
+
+
+@click.command()
+@click.argument("model")
+@click.argument("directory", type=options.PATH)
+def export(model: str, directory: Path) -> None:
+    """Add MODEL to DIRECTORY as the next numbered SavedModel, for TF Serving."""
+    import kerrgan
+    from kerrgan.models import store
+
+    options.say_origin(store.origin(model))
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    loaded = kerrgan.load(model)
+    from kerrgan.export import savedmodel
+
+    click.echo(f"Exported {savedmodel.export(loaded, directory)}")

@@ -1,0 +1,1 @@
+"""Measuring images, and how far generated ones are from real ones."""

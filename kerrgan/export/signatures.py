@@ -1,0 +1,121 @@
+"""What each kind of model serves."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from kerrgan.juttner.transport import ORIGIN, THETA_RANGE
+from kerrgan.models.generator import ImageGenerator
+from kerrgan.models.juttner_gan import DRAWS, BlockGenerator
+from kerrgan.models.juttner_transport import TransportGenerator
+
+Outputs = dict[str, tf.Tensor]
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    function: Callable[..., Outputs]
+    example: dict[str, NDArray]  # a batch of one, which gives the types and warms a server up
+
+    @property
+    def specs(self) -> list[tf.TensorSpec]:
+        return [
+            tf.TensorSpec((None, *value.shape[1:]), value.dtype, name)
+            for name, value in self.example.items()
+        ]
+
+
+def checked(values: tf.Tensor, good: tf.Tensor, message: str) -> tf.Tensor:
+    """`values`, which cannot be had unless all of `good` holds."""
+    with tf.control_dependencies([tf.debugging.Assert(tf.reduce_all(good), [message])]):
+        return tf.identity(values)
+
+
+def one_each(values: tf.Tensor, like: tf.Tensor, name: str) -> tf.Tensor:
+    same = tf.shape(values)[0] == tf.shape(like)[0]
+    return checked(values, same, f"there must be one {name} for each row of the other inputs")
+
+
+def constants(**values: Any) -> Endpoint:
+    return Endpoint(lambda: {name: tf.constant(value) for name, value in values.items()}, {})
+
+
+@singledispatch
+def endpoints(model: Any) -> dict[str, Endpoint]:
+    raise TypeError(f"no signatures are defined for {type(model).__name__}")
+
+
+@endpoints.register
+def _(model: ImageGenerator) -> dict[str, Endpoint]:
+    def valid_spin(spin: tf.Tensor, like: tf.Tensor) -> tf.Tensor:
+        return checked(one_each(spin, like, "spin"), abs(spin) <= 1, "spin must be from -1 to 1")
+
+    def serve(z: tf.Tensor, spin: tf.Tensor) -> Outputs:
+        z = checked(z, tf.math.is_finite(z), "z must be finite")
+        return {"image": model([z, valid_spin(spin, z)])}
+
+    def sample(seed: tf.Tensor, spin: tf.Tensor, position_angle: tf.Tensor) -> Outputs:
+        seed = checked(seed, seed >= 0, "seed must not be negative")
+        angle = one_each(position_angle, seed, "position_angle")
+        angle = checked(angle, tf.math.is_finite(angle), "position_angle must be finite")
+        z = model.latents(tf.stack([seed % 2**32, seed // 2**32], axis=-1), 0)
+        return {"image": model([z, valid_spin(spin, seed), angle])}
+
+    card, zero = model.card, np.zeros(1, np.float32)
+    z = np.zeros((1, model.latent_size), np.float32)
+    return {
+        "serving_default": Endpoint(serve, {"z": z, "spin": zero}),
+        "sample": Endpoint(
+            sample, {"seed": np.zeros(1, np.int64), "spin": zero, "position_angle": zero}
+        ),
+        "metadata": constants(
+            d=model.latent_size,
+            frequencies_ghz=np.float32(card.data.frequencies_ghz),
+            fov_uas=np.float32(card.data.fov_uas),
+            pixel_uas=np.float32(card.data.pixel_uas),
+            origin=card.data.origin,
+            rhigh=np.float32(card.rhigh),
+            trained_spins=np.float32(card.spins),
+            orientations_deg=np.float32(card.orientations_deg),
+        ),
+    }
+
+
+@endpoints.register
+def _(model: TransportGenerator) -> dict[str, Endpoint]:
+    low, high = np.float32(THETA_RANGE)
+
+    def serve(z: tf.Tensor, theta: tf.Tensor) -> Outputs:
+        z, inside = (
+            checked(z, tf.math.is_finite(z), "z must be finite"),
+            (theta >= low) & (theta <= high),
+        )
+        theta = checked(
+            one_each(theta, z, "theta"), inside, f"theta must be from {low:g} to {high:g}"
+        )
+        return {"energy": model([z, theta])}
+
+    one = np.ones(1, np.float32)
+    return {
+        "serving_default": Endpoint(serve, {"z": one, "theta": one}),
+        "metadata": constants(theta_range=[low, high], z="standard normal", origin=ORIGIN),
+    }
+
+
+@endpoints.register
+def _(model: BlockGenerator) -> dict[str, Endpoint]:
+    def serve(z: tf.Tensor, theta: tf.Tensor) -> Outputs:
+        trained = abs(one_each(theta, z, "theta") / model.theta - 1) < 1e-5
+        z = checked(z, trained, f"theta must be {model.theta:g}")
+        return {"energy": model(checked(z, (z >= 0) & (z <= 1), "z must be from 0 to 1"))}
+
+    example = {"z": np.zeros((1, DRAWS), np.float32), "theta": np.float32([model.theta])}
+    return {
+        "serving_default": Endpoint(serve, example),
+        "metadata": constants(theta_range=[model.theta] * 2, z="uniform in [0, 1)", origin=ORIGIN),
+    }

@@ -1,0 +1,89 @@
+"""The one place that knows which backend Keras runs on.
+
+Train steps are written as ordinary stateful Keras code. TensorFlow runs that as it is. For JAX,
+which wants pure functions, the state is passed in and out through a `StatelessScope`.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import keras
+
+Tensor = Any
+Logs = dict[str, Tensor]
+Objective = Callable[[], tuple[Tensor, Logs]]
+
+
+class Trainable(keras.Model):
+    """A model that trains its parts, each with its own optimizer, through `update`."""
+
+    def update(self, x: Tensor, y: Tensor) -> Logs:
+        """Train on one batch, and return the figures to log."""
+        raise NotImplementedError
+
+    def train_step(self, *arguments: Any) -> Any:
+        x, y, _ = keras.utils.unpack_x_y_sample_weight(arguments[-1])
+        if keras.backend.backend() != "jax":
+            return self.update(x, y)
+        groups = self._state_groups()
+        pairs = zip(keras.tree.flatten(groups), keras.tree.flatten(arguments[0]), strict=True)
+        with keras.StatelessScope(list(pairs)) as scope:
+            logs = self.update(x, y)
+        return logs, keras.tree.map_structure(scope.get_current_value, groups)
+
+    def compile_parts(self, parts: Sequence[tuple[keras.Layer, keras.Optimizer]]) -> None:
+        """Compile with one optimizer a part, held so that `fit` and checkpoints carry them all."""
+        owner = {id(v): optimizer for part, optimizer in parts for v in part.trainable_variables}
+        optimizer = keras.optimizers.MultiOptimizer(lambda variable: owner[id(variable)])
+        optimizer.build(self.trainable_variables)
+        # XLA slows TensorFlow's convolutions on a CPU; JAX has no other way to run.
+        jit_compile = keras.backend.backend() == "jax"
+        self.compile(optimizer=optimizer, auto_scale_loss=False, jit_compile=jit_compile)
+
+    def descend(self, objective: Objective, part: keras.Layer, optimizer: keras.Optimizer) -> Logs:
+        """Take one step on `part` down the loss that `objective` returns with its logs."""
+        variables = part.trainable_variables
+        differentiate = self._jax_gradients if keras.backend.backend() == "jax" else _tape_gradients
+        gradients, logs = differentiate(objective, variables)
+        # Layers that have not grown in yet have no gradient.
+        optimizer.apply_gradients(
+            [pair for pair in zip(gradients, variables, strict=True) if pair[0] is not None]
+        )
+        return logs
+
+    def _state_groups(self) -> tuple[list[keras.Variable], ...]:
+        return (
+            list(self.trainable_variables),
+            list(self.non_trainable_variables),
+            list(self.optimizer.variables),
+            list(self.metrics_variables),
+        )
+
+    def _jax_gradients(
+        self, objective: Objective, variables: list[keras.Variable]
+    ) -> tuple[list[Tensor], Logs]:
+        import jax
+
+        # An inner scope inherits nothing from an outer one, so hand it the whole state.
+        state = [(v, v.value) for v in keras.tree.flatten(self._state_groups())]
+        moving = self.non_trainable_variables
+
+        def pure(values: list[Tensor]) -> tuple[Tensor, tuple[Logs, list[Tensor]]]:
+            with keras.StatelessScope([*state, *zip(variables, values, strict=True)]):
+                loss, logs = objective()
+                return loss, (logs, [variable.value for variable in moving])
+
+        gradients, (logs, moved) = jax.grad(pure, has_aux=True)([v.value for v in variables])
+        for variable, value in zip(moving, moved, strict=True):
+            variable.assign(value)
+        return gradients, logs
+
+
+def _tape_gradients(
+    objective: Objective, variables: list[keras.Variable]
+) -> tuple[list[Tensor], Logs]:
+    import tensorflow as tf
+
+    with tf.GradientTape() as tape:
+        loss, logs = objective()
+    return tape.gradient(loss, variables), logs

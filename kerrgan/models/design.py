@@ -1,0 +1,79 @@
+"""Which networks and which encoding go together."""
+
+from dataclasses import dataclass
+
+import keras
+
+from kerrgan.models.backend import Tensor
+from kerrgan.models.encoding import Encoding
+from kerrgan.models.pixel_encoding import PixelEncoding
+from kerrgan.models.polar import PolarCritic, PolarGenerator, PolarRegressor
+from kerrgan.models.polar_encoding import MAX_KNOTS, PolarEncoding
+from kerrgan.models.progressive import (
+    ProgressiveCritic,
+    ProgressiveGenerator,
+    ProgressiveRegressor,
+)
+
+
+@dataclass(frozen=True)
+class Design:
+    """A family of networks, sized for a library. Widths run from the coarsest scale."""
+
+    widths: tuple[int, ...]
+    size: int
+    channels: int
+    spin_count: int
+
+    def encoding(self) -> Encoding:
+        raise NotImplementedError
+
+    def generator(self) -> keras.Layer:
+        raise NotImplementedError
+
+    def critic(self) -> keras.Layer:
+        raise NotImplementedError
+
+    def regressor(self) -> keras.Layer:
+        raise NotImplementedError
+
+
+class ProgressiveDesign(Design):
+    def encoding(self) -> Encoding:
+        return PixelEncoding(self.size, self.channels)
+
+    def generator(self) -> keras.Layer:
+        return ProgressiveGenerator(self.widths, self.channels)
+
+    def critic(self) -> keras.Layer:
+        return ProgressiveCritic(self.widths)
+
+    def regressor(self) -> keras.Layer:
+        return ProgressiveRegressor()
+
+
+class PolarDesign(Design):
+    @property
+    def grid(self) -> tuple[int, int]:
+        return self.size // 2, self.size
+
+    def encoding(self) -> Encoding:
+        return PolarEncoding(self.size, self.channels, min(self.spin_count, MAX_KNOTS), *self.grid)
+
+    def generator(self) -> keras.Layer:
+        return PolarGenerator(self.widths, (*self.grid, self.channels))
+
+    def critic(self) -> keras.Layer:
+        return PolarCritic(self.widths)
+
+    def regressor(self) -> keras.Layer:
+        return PolarRegressor()
+
+
+DESIGNS: dict[str, type[Design]] = {"progressive": ProgressiveDesign, "polar": PolarDesign}
+
+
+def build_levels(generator: keras.Layer) -> list[Tensor]:
+    """Create the weights of every level of growth, and return a blank image from each."""
+    z = keras.ops.zeros((1, generator.latent_size))
+    return [generator(z, z[:, 0], level=level) for level in range(generator.levels)]

@@ -1,0 +1,86 @@
+"""What all encodings share: the scale of intensity, and reading a grid between its points."""
+
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+from numpy.typing import NDArray
+
+from kerrgan.library.library import Provenance
+from kerrgan.models.backend import Tensor
+from kerrgan.models.layers import Shape
+
+_KNEE = 0.01  # where the scale turns from linear to logarithmic, as a share of a bright pixel
+_HEADROOM = 0.7  # generated pixels may be about twice as bright as any that was seen
+
+
+class Encoding(keras.Layer):
+    """A reversible map between images in Jy/pixel and what the networks see.
+
+    Intensity becomes asinh(I / knee), with one knee a frequency for the whole library. That is
+    logarithmic for bright pixels, keeps each frame's flux, and takes zeros and negative values.
+    """
+
+    shape: Shape  # of one encoded frame
+
+    def __init__(self, size: int, channels: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.size, self.channels = size, channels
+        self.knee, self.low, self.high = (self.constant(channels) for _ in range(3))
+        self.built = True
+
+    def fit(self, images: NDArray, spins: NDArray, provenance: Provenance) -> None:
+        """Learn the encoding's constants from training frames."""
+        peaks = images.max(axis=(1, 2))
+        self.knee.assign(_KNEE * np.median(peaks, axis=0))
+        self.low.assign(self.compress(np.minimum(images.min(axis=(0, 1, 2)), 0)))
+        self.high.assign(self.compress(peaks.max(axis=0)) + _HEADROOM)
+
+    def encode(self, images: NDArray, spins: NDArray) -> NDArray:
+        raise NotImplementedError
+
+    def decode(self, x: Tensor, spin: Tensor, position_angle_deg: Tensor = None) -> Tensor:
+        raise NotImplementedError
+
+    def whole(self, x: Tensor, spin: Tensor) -> Tensor:
+        """The frame with whatever `encode` took out for its spin put back, for the regressor."""
+        return x
+
+    def vary(self, x: Tensor, draw: Tensor) -> Tensor:
+        """Frames as likely as `x`, chosen by a uniform `draw` for each."""
+        return x
+
+    def constant(self, *shape: int) -> keras.Variable:
+        return self.add_weight(shape, "zeros", trainable=False)
+
+    def compress(self, images: NDArray) -> NDArray:
+        return np.arcsinh(images / self.knee.numpy())
+
+    def expand(self, levels: Tensor) -> Tensor:
+        grown = ops.exp(ops.minimum(ops.maximum(levels, self.low), self.high))
+        return (grown - 1 / grown) * (self.knee / 2)
+
+    def pixel_centres(self, position_angle_deg: Tensor) -> tuple[Tensor, Tensor]:
+        """Each pixel's (x, y) from the middle, in the frame's own orientation before it turned."""
+        axis = np.arange(self.size, dtype=np.float32) - (self.size - 1) / 2
+        x, y = (ops.convert_to_tensor(grid[None]) for grid in np.meshgrid(axis, axis))
+        if position_angle_deg is None:
+            return x, y
+        angle = position_angle_deg[:, None, None] * (np.pi / 180)
+        cos, sin = ops.cos(angle), ops.sin(angle)
+        return cos * x + sin * y, cos * y - sin * x
+
+
+def bilinear(grids: Tensor, row: Tensor, column: Tensor) -> Tensor:
+    """Read each of (n, rows, columns, channels) `grids` at its own points, held to its edges."""
+    _, rows, columns, channels = grids.shape
+    row, column = ops.clip(row, 0, rows - 1), ops.clip(column, 0, columns - 1)
+    top, left = ops.minimum(ops.floor(row), rows - 2), ops.minimum(ops.floor(column), columns - 2)
+    down, right = (row - top)[..., None], (column - left)[..., None]
+    first = ops.arange(ops.shape(grids)[0])[:, None, None] * (rows * columns)
+    index = first + ops.cast(top * columns + left, "int32")
+    flat = ops.reshape(grids, (-1, channels))
+    a, b, c, d = (ops.take(flat, index + step, axis=0) for step in (0, 1, columns, columns + 1))
+    upper, lower = a + right * (b - a), c + right * (d - c)
+    return upper + down * (lower - upper)

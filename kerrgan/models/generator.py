@@ -1,0 +1,142 @@
+"""The trained generator as users meet it: (z, spin) in, Jy/pixel out."""
+
+import numbers
+import secrets
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import keras
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from kerrgan.errors import KerrganError
+from kerrgan.library.library import SPIN_ROUNDING, Provenance
+from kerrgan.models import noise
+from kerrgan.models.backend import Tensor
+from kerrgan.models.design import DESIGNS, Design, build_levels
+from kerrgan.models.encoding import Encoding
+
+_BATCH = 32
+
+
+@dataclass(frozen=True)
+class Card:
+    """What a generator is, and what it learned from."""
+
+    design: str
+    widths: tuple[int, ...]
+    data: Provenance
+    rhigh: float
+    spins: tuple[float, ...]  # that it was trained on
+    orientations_deg: tuple[int, ...]  # in which it draws, east of north from the library's own
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Card":
+        plain = {name: tuple(v) if isinstance(v, list) else v for name, v in record.items()}
+        return cls(**{**plain, "data": Provenance.from_record(record["data"])})
+
+    def networks(self) -> Design:
+        channels = len(self.data.frequencies_ghz)
+        return DESIGNS[self.design](self.widths, self.data.size, channels, len(self.spins))
+
+    def is_extrapolated(self, spin: NDArray) -> NDArray:
+        return (spin < min(self.spins) - SPIN_ROUNDING) | (spin > max(self.spins) + SPIN_ROUNDING)
+
+
+class ImageGenerator(keras.Model):
+    """Maps `[z, spin]`, or `[z, spin, position_angle_deg]`, to images in Jy/pixel.
+
+    Images are (rows, columns, frequencies), with row 0 south and column 0 east.
+    """
+
+    kind = "image generator"
+
+    def __init__(self, card: Card, network: keras.Layer, encoding: Encoding, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.card, self.network, self.encoding = card, network, encoding
+        self.latent_size: int = network.latent_size
+        self.built = True
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "ImageGenerator":
+        card = Card.from_record(record)
+        network = card.networks().generator()
+        build_levels(network)
+        return cls(card, network, card.networks().encoding())
+
+    def record(self) -> dict[str, Any]:
+        return asdict(self.card)
+
+    def call(self, inputs: list[Tensor]) -> Tensor:
+        z, spin, *angle = inputs
+        return self.encoding.decode(self.network(z, spin), spin, *angle)
+
+    def latents(self, seed: Tensor, index: Tensor) -> Tensor:
+        """The z of image `index` of `seed`. The seed is given as its low and high 32 bits."""
+        return noise.normal([seed[..., 0], seed[..., 1], index], self.latent_size)
+
+    def generate(
+        self,
+        spin: ArrayLike,
+        n: int | None = None,
+        seed: int | None = None,
+        *,
+        z: ArrayLike | None = None,
+        position_angle_deg: ArrayLike | None = None,
+    ) -> NDArray:
+        """float32 (n, rows, columns, frequencies) images in Jy/pixel.
+
+        `spin` and `position_angle_deg` (east of north) are one number or one an image. Image i of
+        a `seed` is the same whatever `n` is. Give `z` to choose the latents yourself.
+        """
+        if z is not None:
+            z = np.asarray(z, np.float32)
+            if z.ndim != 2 or z.shape[1] != self.latent_size or not np.isfinite(z).all():
+                raise KerrganError(f"z must be finite and (n, {self.latent_size}), not {z.shape}")
+            if seed is not None or n not in (None, len(z)):
+                raise KerrganError("z fixes the images; give no seed and no other n with it")
+            n = len(z)
+        count = max(np.size(spin), np.size(position_angle_deg)) if n is None else n
+        size, channels = self.encoding.size, self.encoding.channels
+        batches = self.stream(spin, count, seed, position_angle_deg, z)
+        images, start = np.empty((count, size, size, channels), np.float32), 0
+        for batch in batches:
+            images[start : start + len(batch)] = batch
+            start += len(batch)
+        return images
+
+    def stream(
+        self,
+        spin: ArrayLike,
+        n: int,
+        seed: int | None = None,
+        position_angle_deg: ArrayLike | None = None,
+        z: NDArray | None = None,
+    ) -> Iterator[NDArray]:
+        """What `generate` gives, a batch at a time."""
+        seed = secrets.randbits(63) if seed is None else seed
+        for name, value, limit in [("n", n, 2**31), ("seed", seed, 2**63)]:
+            if not isinstance(value, numbers.Integral) or not 0 <= value < limit:
+                raise KerrganError(f"{name} must be a whole number from 0, not {value!r}")
+        labels = [_per_image("spin", spin, n, limit=1)]
+        if position_angle_deg is not None:
+            labels.append(_per_image("position angle", position_angle_deg, n, limit=1e6))
+        words = np.array([seed % 2**32, seed // 2**32], np.uint32)
+
+        def batch(start: int) -> NDArray:
+            rows = slice(start, min(start + _BATCH, n))
+            index = np.arange(rows.start, rows.stop, dtype=np.int32)
+            latents = self.latents(words, index) if z is None else z[rows]
+            return np.asarray(self.predict_on_batch([latents, *(each[rows] for each in labels)]))
+
+        return map(batch, range(0, n, _BATCH))
+
+
+def _per_image(name: str, value: ArrayLike, n: int, limit: float) -> NDArray:
+    values = np.asarray(value)
+    if values.dtype.kind not in "fiu" or values.shape not in [(), (1,), (n,)]:
+        raise KerrganError(f"the {name} must be one number or {n} of them, not {value!r:.60}")
+    if (bad := values[~(abs(values) <= limit)]).size:
+        raise KerrganError(f"the {name} must be from {-limit:g} to {limit:g}, not {bad[0]}")
+    return np.broadcast_to(values.astype(np.float32), (n,))

@@ -1,0 +1,165 @@
+"""The ring-centred encoding, which leaves the networks only the turbulence to learn.
+
+A frame is read on a polar grid that is centred and scaled on its spin's photon ring and finest
+there. The spin's mean is taken away and the rest divided by its deviation. Because the rings
+line up on this grid, blending the maps of two spins gives one ring between them, not two.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from keras import ops
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from kerrgan.library.library import Provenance
+from kerrgan.models import ring_place
+from kerrgan.models.backend import Tensor
+from kerrgan.models.encoding import Encoding, bilinear
+
+MAX_KNOTS = 9
+_FOCUS = 0.55  # the half-width of the finely sampled zone, in ring radii
+_QUIET = 0.15  # of the typical deviation: where frames vary less, they are not magnified further
+
+
+def spin_knots(spins: NDArray) -> NDArray:
+    """The spins at which maps are kept: all of them, unless there are many."""
+    distinct = np.unique(spins)
+    chosen = np.linspace(0, len(distinct) - 1, min(len(distinct), MAX_KNOTS))
+    return distinct[chosen.round().astype(int)]
+
+
+def blend(spin: Tensor, knots: Tensor) -> Tensor:
+    """(n, knots) weights that interpolate linearly, and hold still beyond the ends."""
+    edges = ops.concatenate([knots[:1] - 3, knots, knots[-1:] + 3])
+    held = ops.clip(spin, knots[0], knots[-1])[:, None]
+    ramps = ops.clip((held - edges[:-1]) / (edges[1:] - edges[:-1]), 0, 1)
+    return ramps[:, :-1] - ramps[:, 1:]
+
+
+class PolarEncoding(Encoding):
+    def __init__(
+        self, size: int, channels: int, knots: int, radii: int, angles: int, **kwargs: Any
+    ) -> None:
+        super().__init__(size, channels, **kwargs)
+        self.shape = (radii, angles, channels)
+        self.knots = self.constant(knots)
+        self.places = self.constant(len(ring_place.SPINS), 3)
+        self.row_step = self.constant()
+        self.mean = self.constant(knots, *self.shape)
+        self.deviation = self.constant(knots, *self.shape)
+        self.colours = self.constant(channels, channels)  # from independent to true channels
+
+    def fit(self, images: NDArray, spins: NDArray, provenance: Provenance) -> None:
+        super().fit(images, spins, provenance)
+        self.knots.assign(spin_knots(spins))
+        weights = ops.convert_to_numpy(blend(spins.astype(np.float32), self.knots.value))
+        average = (weights / weights.sum(axis=0)).T
+
+        mean_images = np.tensordot(average, images[..., 0], 1)
+        places = ring_place.ring_places(mean_images, self.knots.numpy(), provenance)
+        self.places.assign(places)
+        corner = np.hypot(*(abs(places[:, :2]) + self.size / 2).T) / places[:, 2]
+        self.row_step.assign(ops.convert_to_numpy(_warp(corner.max())) / (self.shape[0] - 1))
+
+        levels = self._unroll(images, spins)
+        self.mean.assign([_smooth_mean(levels, weight) for weight in average])
+        residual = levels - np.tensordot(weights, self.mean.numpy(), 1)
+        variance = np.tensordot(average, residual**2, 1)
+        widths = (0, 1, self.shape[1] / 16, 0)
+        variance = ndimage.gaussian_filter(variance, widths, mode=["nearest"] * 2 + ["wrap"] * 2)
+        quiet = _QUIET**2 * variance.mean(axis=(0, 1, 2)) + 1e-8
+        self.deviation.assign(np.sqrt(variance + quiet))
+
+        # Frequencies rise and fall together. Parting what they share from how they differ
+        # makes the small differences, which set the spectral index, as visible as the rest.
+        residual /= np.tensordot(weights, self.deviation.numpy(), 1)
+        pixels = residual.reshape(-1, self.channels).astype(float)
+        spread, directions = np.linalg.eigh(pixels.T @ pixels / len(pixels))
+        spread = np.maximum(spread, 1e-6)
+        self.colours.assign((directions * np.sqrt(spread + 0.02 * spread.max())).T)
+
+    def encode(self, images: NDArray, spins: NDArray) -> NDArray:
+        mean, deviation = map(ops.convert_to_numpy, self._maps(spins.astype(np.float32)))
+        residual = (self._unroll(images, spins) - mean) / deviation
+        return residual @ np.linalg.inv(self.colours.numpy())
+
+    def whole(self, x: Tensor, spin: Tensor) -> Tensor:
+        mean, deviation = self._maps(spin)
+        mixed = ops.matmul(ops.reshape(x, (-1, self.channels)), self.colours)
+        return mean + deviation * ops.reshape(mixed, (-1, *self.shape))
+
+    def vary(self, x: Tensor, draw: Tensor) -> Tensor:
+        """Roll the turbulence round the ring. Without this, a critic learns the frames by heart."""
+        radii, angles, channels = self.shape
+        by_angle = ops.reshape(ops.transpose(x, (0, 2, 1, 3)), (-1, radii, channels))
+        rolled = (ops.arange(angles) + ops.cast(draw * angles, "int32")) % angles
+        index = ops.arange(ops.shape(x)[0])[:, None] * angles + rolled
+        return ops.transpose(ops.take(by_angle, index, axis=0), (0, 2, 1, 3))
+
+    def decode(self, x: Tensor, spin: Tensor, position_angle_deg: Tensor = None) -> Tensor:
+        centre_x, centre_y, radius = ops.unstack(self._place(spin)[:, None, None], axis=-1)
+        across, up = self.pixel_centres(position_angle_deg)
+        across, up = across - centre_x, up - centre_y
+        row = _warp(ops.sqrt(across * across + up * up) / radius) / self.row_step
+        column = (ops.arctan2(up, across) / (2 * math.pi) + 0.5) * self.shape[1]
+        levels = self.whole(x, spin)
+        closed = ops.concatenate([levels, levels[:, :, :1]], axis=2)
+        return self.expand(bilinear(closed, row, column))
+
+    def _place(self, spin: Tensor) -> Tensor:
+        table = ops.convert_to_tensor(ring_place.SPINS, "float32")
+        return ops.matmul(blend(spin, table), self.places)
+
+    def _maps(self, spin: Tensor) -> list[Tensor]:
+        weights = blend(spin, self.knots.value)
+        return [ops.tensordot(weights, maps, 1) for maps in (self.mean, self.deviation)]
+
+    def _unroll(self, images: NDArray, spins: NDArray) -> NDArray:
+        """Compressed intensity on the polar grid."""
+        radii, angles, _ = self.shape
+        radius = 1 + _FOCUS * np.sinh(np.arange(radii) * self.row_step.numpy() - _CENTRE)
+        points = np.outer(radius, np.exp(2j * np.pi * (np.arange(angles) / angles - 0.5)))
+        places = ops.convert_to_numpy(self._place(spins.astype(np.float32)))
+        middle = (self.size - 1) / 2
+        levels = np.empty((len(images), *self.shape), np.float32)
+        for image, (x, y, scale), out in zip(images, places, levels, strict=True):
+            at = [middle + y + scale * points.imag, middle + x + scale * points.real]
+            for i, plane in enumerate(np.moveaxis(self.compress(image), -1, 0)):
+                out[..., i] = ndimage.map_coordinates(plane, at, mode="nearest")
+        # Sharpen by as much as `decode`'s linear interpolation will blur.
+        for axis, mode in [(1, "nearest"), (2, "wrap")]:
+            levels = ndimage.convolve1d(levels, [-1 / 12, 14 / 12, -1 / 12], axis, mode=mode)
+        return levels
+
+
+_CENTRE = math.asinh(1 / _FOCUS)
+
+
+def _warp(radius: Tensor) -> Tensor:
+    """A coordinate that is zero at the centre and changes fastest at radius one, the ring."""
+    offset = (radius - 1) / _FOCUS
+    return ops.log(offset + ops.sqrt(offset * offset + 1)) + _CENTRE  # asinh, but vectorised
+
+
+def _smooth_mean(levels: NDArray, weights: NDArray) -> NDArray:
+    """A weighted mean, less the azimuthal modes that are no larger than their own noise.
+
+    Left in, the eddies that a short movie fails to average out would mark every generated frame.
+    """
+    modes = np.fft.rfft(levels[weights > 0], axis=2)
+    weights = weights[weights > 0]
+    mean = np.tensordot(weights, modes, 1)
+    modes -= mean
+    variance = np.tensordot(weights, abs(modes) ** 2, 1)
+    lagged = np.tensordot(weights[1:], (modes[1:] * modes[:-1].conj()).real, 1)
+
+    def nearby(x: NDArray) -> NDArray:
+        return ndimage.gaussian_filter1d(x, 2, axis=0)
+
+    memory = np.clip(nearby(lagged) / (nearby(variance) + 1e-12), 0, 0.9)
+    noise = nearby(variance) * (weights**2).sum() * (1 + memory) / (1 - memory)
+    gain = np.clip(1 - 2 * noise / (nearby(abs(mean) ** 2) + 1e-12), 0, 1)
+    gain[:, :2] = 1  # the radial profile and the bright side are always real
+    return np.fft.irfft(mean * gain, axis=1)

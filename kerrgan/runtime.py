@@ -1,0 +1,46 @@
+"""Starting Keras and its backend: with the fast kernels on, and without their greetings."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+def start_keras() -> None:
+    if "keras" in sys.modules:
+        return
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # a third faster, but off by default on AMD
+    with _muted_stderr():
+        import keras
+
+        keras.ops.zeros(1)  # the search for devices reports too
+
+
+def uses_tensorflow() -> bool:
+    import keras
+
+    return bool(keras.backend.backend() == "tensorflow")
+
+
+def has_accelerator() -> bool:
+    import keras
+
+    return any(not device.startswith("cpu") for device in keras.distribution.list_devices())
+
+
+@contextmanager
+def _muted_stderr() -> Iterator[None]:
+    """TensorFlow's C++ logs its first lines before it reads any setting. They show on failure."""
+    sys.stderr.flush()
+    with tempfile.TemporaryFile() as held, os.fdopen(os.dup(2), "wb") as original:
+        os.dup2(held.fileno(), 2)
+        try:
+            yield
+        except Exception:
+            held.seek(0)
+            original.write(held.read())
+            raise
+        finally:
+            os.dup2(original.fileno(), 2)

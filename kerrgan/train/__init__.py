@@ -1,0 +1,1 @@
+"""Presets, run folders, and the one loop that trains every model."""

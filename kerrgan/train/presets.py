@@ -1,0 +1,56 @@
+"""Presets. They are data: no code asks which one it was given."""
+
+from dataclasses import dataclass
+
+from kerrgan.models.recipe import Recipe
+
+PRESETS = {
+    "fast": Recipe(
+        design="polar",
+        widths=(64, 64, 48, 24),
+        kimg=64,
+        batch=8,
+        critic_steps=1,
+        learning_rate=0.005,
+        final_rate_share=0.1,
+        adam_beta2=0.99,
+        penalty_batch=2,
+        spin_weight=0.1,
+        regress_generated=False,
+        average_share=0.05,
+        orientations_deg=(0,),
+    ),
+    "paper": Recipe(
+        design="progressive",
+        widths=(512, 256, 128, 64, 32, 16),
+        kimg=9680,  # 11 phases of 11,000 steps, each five batches of 16
+        batch=16,
+        critic_steps=5,
+        learning_rate=0.001,
+        final_rate_share=1.0,
+        adam_beta2=0.999,
+        penalty_batch=16,
+        spin_weight=1.0,
+        regress_generated=True,
+        average_share=0.0,
+        orientations_deg=(0, 90, 180, 270),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class JuttnerRecipe:
+    method: str  # a key of `kerrgan.train.juttner.TASKS`
+    steps: int
+    batch: int
+    learning_rate: float
+    theta: float | None  # None for a generator that serves every temperature
+    seed: int = 0
+
+
+JUTTNER_PRESETS = {
+    "conditional": JuttnerRecipe(
+        "transport", steps=40_000, batch=2048, learning_rate=0.004, theta=None
+    ),
+    "paper": JuttnerRecipe("adversarial", steps=8000, batch=512, learning_rate=0.002, theta=0.4),
+}
