@@ -4,6 +4,8 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
+INCEPTION = ["huggingface_hub>=0.30,<3", "safetensors>=0.4,<1"]
+JAX = ["jax>=0.10,<1"]
 
 setup(
     name="kerrgan",
@@ -33,8 +35,10 @@ setup(
         "tqdm>=4.66,<5",
     ],
     extras_require={
-        "jax": ["jax>=0.10,<1"],
-        "test": ["ehtim", "hypothesis", "jax>=0.10,<1", "mypy", "pytest", "ruff"],
+        "cuda": ["tensorflow[and-cuda]>=2.21,<3"],
+        "inception": INCEPTION,
+        "jax": JAX,
+        "test": [*INCEPTION, *JAX, "ehtim", "hypothesis", "mypy", "pytest", "ruff"],
     },
     entry_points={"console_scripts": ["kerrgan = kerrgan.cli:main"]},
 )

@@ -12,12 +12,12 @@ import kerrgan
 from kerrgan.errors import KerrganError
 from kerrgan.library.library import Library
 from kerrgan.library.splits import SPLITS
+from kerrgan.models import store
 from kerrgan.sky.product import Batch, Product
 from kerrgan.sky.resample import rotate
 from kerrgan.sky.writing import check_output, write_images
 from kerrgan.synthesis import Stream, View, generated, shared_facts
 from kerrgan.train.job import library_of
-from kerrgan.train.run import Run
 
 if TYPE_CHECKING:
     import tensorflow as tf
@@ -39,10 +39,10 @@ class Augmentation:
             raise KerrganError(f"the ratio must be from 0 to {_MAX_RATIO}, not {self.ratio}")
 
     def frames(self) -> Library:
-        run = Run(Path(self.run))
-        settings = run.record()["settings"]
-        library = library_of(run, self.library).with_rhigh(settings["rhigh"])
-        return library.without_spin(settings["hold_out_spin"])
+        """The model's library, less any spin that was held out."""
+        card = store.describe(self.run, "image generator")["card"]
+        frames = library_of(self.run, self.library).with_rhigh(card["rhigh"])
+        return frames[np.isin(frames.spins, card["spins"])]
 
     def stream(self, split: str) -> Stream:
         """The training split mixes real and generated frames evenly. The others are untouched."""

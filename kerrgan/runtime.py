@@ -3,11 +3,12 @@
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
-def start_keras() -> None:
+def start_keras(first: Callable[[], object] = lambda: None) -> None:
+    """`first` runs after the import, and before any device is touched."""
     if "keras" in sys.modules:
         return
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -15,6 +16,7 @@ def start_keras() -> None:
     with _muted_stderr():
         import keras
 
+        first()
         keras.ops.zeros(1)  # the search for devices reports too
 
 

@@ -53,7 +53,7 @@ class Spins:
     def spread(self, n: int) -> NDArray:
         """The spins of `n` images: evenly over a range, or in equal blocks of a list."""
         if self.is_range:
-            return np.linspace(*self.values, n)
+            return np.linspace(self.values[0], self.values[1], n)
         if n < len(self.values):
             raise KerrganError(f"{len(self.values)} spins need at least as many images, not {n}")
         return np.take(self.values, np.arange(n) * len(self.values) // n)

@@ -3,7 +3,7 @@
 import io
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -36,7 +36,8 @@ def inspect(
             inventory.draw_library(library, sheet)
         return
 
-    report, files, entries, listed = Report(), reading.files(paths[0]), [], {}
+    report, files, entries = Report(), reading.files(paths[0]), []
+    listed: dict[Path, Any] = {}
     for path in paths:
         found, more = survey(path, files.reader, report)
         entries += more

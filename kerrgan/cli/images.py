@@ -1,6 +1,7 @@
 """Commands that write images."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,7 +13,7 @@ _blur = click.option("--blur-uas", type=float, default=0.0, help="FWHM of a Gaus
 
 
 def _position_angle(default: str) -> options.Command:
-    def parse(context: click.Context, parameter: click.Parameter, value: str) -> float | None:
+    def parse(context: click.Context, parameter: click.Parameter, value: Any) -> float | None:
         return None if value == "random" else click.FLOAT.convert(value, parameter, context)
 
     help_text = "Degrees east of north to turn images by, or 'random'."
@@ -134,7 +135,8 @@ def augment(
     from kerrgan.models import store
 
     store.describe(run, "image generator")
-    library = reading.library(data) if data else options.say_origin(store.origin(run))
+    options.say_origin(store.origin(run))
+    library = reading.library(data, announce=False) if data else None
     augmentation = Augmentation(run, ratio, seed, position_angle, library)
     for path, count in augmentation.write(out, f".{suffix}", overwrite).items():
         click.echo(f"Wrote {count} images to {path}")

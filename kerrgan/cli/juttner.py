@@ -1,5 +1,6 @@
 """Commands for the Maxwell-Jüttner distribution."""
 
+import sys
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,7 +51,7 @@ def juttner(
     )
     if out is None:
         for chunk in chunks:
-            np.savetxt(click.get_text_stream("stdout"), chunk, "%.17g")
+            np.savetxt(sys.stdout, chunk, "%.17g")
         return
     if out.suffix.lower() != ".npy":
         raise KerrganError(f"--out must be a .npy file, not {out}; omit it to print text")
@@ -58,7 +59,7 @@ def juttner(
     with staged(out) as draft, draft.open("wb") as file:
         header = {"descr": "<f8", "fortran_order": False, "shape": (n, 3) if drift else (n,)}
         np.lib.format.write_array_header_1_0(file, header)
-        file.writelines(chunks)
+        file.writelines(chunk.data for chunk in chunks)
     click.echo(f"Wrote {n} Maxwell-Jüttner draws at theta {theta:g} ({method}) to {out}")
 
 

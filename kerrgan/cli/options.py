@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 PATH = click.Path(path_type=Path)
+EXTRACTORS = click.Choice(["physical", "inception"])
 
 seed = click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, help="Random seed.")
 overwrite = click.option("--overwrite", is_flag=True, help="Replace files that exist.")
@@ -44,6 +45,9 @@ _READING = [
         metavar="DEG",
         help="Undo a turn of DEG east of north, or of -DEG for negative spins.",
     ),
+    click.option(
+        "--resolution", type=int, help="Pixels along a side of the library. [default: 128]"
+    ),
 ]
 
 
@@ -59,6 +63,17 @@ class Reading:
     select: tuple[str, ...]
     pair_inclinations: bool
     turned_by_spin: float | None
+    resolution: int | None
+
+    @property
+    def size(self) -> int:
+        from kerrgan.library.library import SIZE, SIZES
+
+        if self.resolution not in (None, *SIZES):
+            raise KerrganError(
+                f"--resolution is a multiple of 32 up to {SIZES[-1]}, not {self.resolution}"
+            )
+        return self.resolution or SIZE
 
     def files(self, path: Path) -> "Files":
         from kerrgan.library.files import Files
@@ -68,20 +83,26 @@ class Reading:
         flags = {"fov_uas": self.fov_uas, "unit": self.unit, "array": self.array}
         overrides = flags | dict(map(_pair, self.label))
         reader = Reader(overrides, self.pattern, self.turned_by_spin or 0.0)
-        return Files(path, reader, Selection.parse(map(_pair, self.select), self.pair_inclinations))
+        selection = Selection.parse(map(_pair, self.select), self.pair_inclinations)
+        return Files(path, reader, selection, self.size)
 
-    def library(self, path: Path | None) -> "Library":
+    def library(self, path: Path | None, announce: bool = True) -> "Library":
         """Open or build a library, having said what it is."""
         from kerrgan.library import catalogue, standin
 
-        if path is None and any(vars(self).values()):
+        is_standin = str(path or catalogue.default_name()) == standin.NAME and not (
+            path and path.exists()
+        )
+        given = {name for name, value in vars(self).items() if value not in (None, (), False)}
+        if (path is None or is_standin) and given - ({"resolution"} if is_standin else set()):
             raise KerrganError("options for reading files need a path to the files")
-        is_standin = str(path or catalogue.default_name()) == standin.NAME
-        if is_standin and not (path and path.exists()):
-            say_origin(standin.ORIGIN)  # before the wait for it to render
-            return catalogue.open_named(standin.NAME)
+        if is_standin:
+            if announce:
+                say_origin(standin.ORIGIN)  # before the wait for it to render
+            return catalogue.open_named(standin.name(self.size))
         library = catalogue.open_library(path and self.files(path))
-        say_origin(library.provenance.origin)
+        if announce:
+            say_origin(library.provenance.origin)
         return library
 
 

@@ -21,6 +21,12 @@ from kerrgan.train.presets import PRESETS
 @options.seed
 @click.option("--kimg", type=float, help="Thousands of frames to show. [default: the preset's]")
 @click.option("--hold-out-spin", type=float, help="Leave this spin out, to test on it later.")
+@click.option("--init", metavar="MODEL", help="Fine-tune this run or zoo model's generator.")
+@click.option(
+    "--extractor", type=options.EXTRACTORS, help="Chooses the snapshot. [default: the preset's]"
+)
+@click.option("--xla", is_flag=True, help="Compile the step with XLA. Slower on a CPU.")
+@click.option("--bfloat16", is_flag=True, help="Train the generator and critic in mixed precision.")
 @options.reading
 def train(
     rhigh: float | None,
@@ -30,24 +36,31 @@ def train(
     seed: int,
     kimg: float | None,
     hold_out_spin: float | None,
+    init: str | None,
+    extractor: str | None,
+    xla: bool,
+    bfloat16: bool,
     reading: options.Reading,
 ) -> None:
     """Train a generator, choose its best snapshot and export it. Run it again to resume.
 
     With --rhigh all, each value gets a folder rhigh<R_high> under --out.
     """
+    from kerrgan.train.devices import is_chief
     from kerrgan.train.job import train_generator
 
     recipe = PRESETS[preset]
     recipe = replace(recipe, seed=seed, kimg=recipe.kimg if kimg is None else kimg)
+    recipe = replace(recipe, extractor=extractor or recipe.extractor, xla=xla, bfloat16=bfloat16)
     library = reading.library(data)
     for value in library.rhighs if rhigh is None else [rhigh]:
         named = (out or Path("runs")) / f"rhigh{value:g}"
         folder = out if out and rhigh is not None else named
         click.echo(f"Run: {folder}, preset {preset}, R_high {value:g}, {recipe.kimg:g} kimg")
-        train_generator(library, value, recipe, folder, hold_out_spin)
+        train_generator(library, value, recipe, folder, hold_out_spin, init)
         click.echo(f"Samples: {folder / 'samples.png'}")
-    package(library)
+    if is_chief():
+        package(library)
 
 
 @click.command()

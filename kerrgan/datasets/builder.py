@@ -39,7 +39,7 @@ class EhtGrmhd(tfds.core.GeneratorBasedBuilder):
                 shutil.rmtree(self.data_path)
             # Start afresh: the stale dataset's features and splits have been read into `info`.
             library = self.library
-            vars(self).clear()
+            self.__dict__ = {}
             self.library = library
             super().__init__(config=name, **kwargs)
 
@@ -90,7 +90,7 @@ class EhtGrmhd(tfds.core.GeneratorBasedBuilder):
         provenance = frames.provenance
         inclination = provenance.inclination_deg
         shared = {
-            "frequencies_ghz": np.float32(provenance.frequencies_ghz),
+            "frequencies_ghz": np.array(provenance.frequencies_ghz, np.float32),
             "inclination_deg": np.nan if inclination is None else inclination,
             "fov_uas": provenance.fov_uas,
             "flow": provenance.flow or "",

@@ -66,7 +66,7 @@ def _measure(image: NDArray, centre_pixels: float) -> tuple[float, ...]:
         width * _STEP,
         (around * cos).sum() / total,
         (around * sin).sum() / total,
-        brightness / max(floor, 1e-3 * brightness),  # beyond 1000:1, a shadow is simply dark
+        brightness / (max(floor, 0) + 0.01 * brightness),  # beyond 100:1, a shadow is simply dark
     )
 
 

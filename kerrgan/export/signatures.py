@@ -10,6 +10,8 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from kerrgan.juttner.transport import ORIGIN, THETA_RANGE
+from kerrgan.library.library import Provenance
+from kerrgan.models.estimator import SpinEstimator
 from kerrgan.models.generator import ImageGenerator
 from kerrgan.models.juttner_gan import DRAWS, BlockGenerator
 from kerrgan.models.juttner_transport import TransportGenerator
@@ -45,6 +47,16 @@ def constants(**values: Any) -> Endpoint:
     return Endpoint(lambda: {name: tf.constant(value) for name, value in values.items()}, {})
 
 
+def _scale(data: Provenance) -> dict[str, Any]:
+    return {
+        "frequencies_ghz": np.array(data.frequencies_ghz, np.float32),
+        "fov_uas": np.float32(data.fov_uas),
+        "pixel_uas": np.float32(data.pixel_uas),
+        "blur_uas": np.float32(data.blur_uas or 0),
+        "origin": data.origin,
+    }
+
+
 @singledispatch
 def endpoints(model: Any) -> dict[str, Endpoint]:
     raise TypeError(f"no signatures are defined for {type(model).__name__}")
@@ -75,26 +87,34 @@ def _(model: ImageGenerator) -> dict[str, Endpoint]:
         ),
         "metadata": constants(
             d=model.latent_size,
-            frequencies_ghz=np.float32(card.data.frequencies_ghz),
-            fov_uas=np.float32(card.data.fov_uas),
-            pixel_uas=np.float32(card.data.pixel_uas),
-            origin=card.data.origin,
+            **_scale(card.data),
             rhigh=np.float32(card.rhigh),
-            trained_spins=np.float32(card.spins),
-            orientations_deg=np.float32(card.orientations_deg),
+            trained_spins=np.array(card.spins, np.float32),
+            orientations_deg=np.array(card.orientations_deg, np.float32),
         ),
     }
 
 
 @endpoints.register
+def _(model: SpinEstimator) -> dict[str, Endpoint]:
+    def serve(image: tf.Tensor) -> Outputs:
+        return dict(model(checked(image, tf.math.is_finite(image), "image must be finite")))
+
+    data = model.card.data
+    blank = np.zeros((1, data.size, data.size, len(data.frequencies_ghz)), np.float32)
+    return {
+        "serving_default": Endpoint(serve, {"image": blank}),
+        "metadata": constants(**_scale(data), level=model.card.calibration["level"]),
+    }
+
+
+@endpoints.register
 def _(model: TransportGenerator) -> dict[str, Endpoint]:
-    low, high = np.float32(THETA_RANGE)
+    low, high = np.array(THETA_RANGE, np.float32)
 
     def serve(z: tf.Tensor, theta: tf.Tensor) -> Outputs:
-        z, inside = (
-            checked(z, tf.math.is_finite(z), "z must be finite"),
-            (theta >= low) & (theta <= high),
-        )
+        z = checked(z, tf.math.is_finite(z), "z must be finite")
+        inside = (theta >= low) & (theta <= high)
         theta = checked(
             one_each(theta, z, "theta"), inside, f"theta must be from {low:g} to {high:g}"
         )
@@ -114,7 +134,7 @@ def _(model: BlockGenerator) -> dict[str, Endpoint]:
         z = checked(z, trained, f"theta must be {model.theta:g}")
         return {"energy": model(checked(z, (z >= 0) & (z <= 1), "z must be from 0 to 1"))}
 
-    example = {"z": np.zeros((1, DRAWS), np.float32), "theta": np.float32([model.theta])}
+    example = {"z": np.zeros((1, DRAWS), np.float32), "theta": np.array([model.theta], np.float32)}
     return {
         "serving_default": Endpoint(serve, example),
         "metadata": constants(theta_range=[model.theta] * 2, z="uniform in [0, 1)", origin=ORIGIN),

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,15 +56,16 @@ def unify(entries: list[Entry]) -> list[Entry]:
     """Spell each label one way: a name's 0.94 is a header's 0.9375, and its 229 is 229.1."""
     for name, digits in [("spin", 2), ("rhigh", 3), ("frequency_ghz", 0)]:
         values = {v: float(f"{v:.6g}") for v in {getattr(e, name) for e in entries} - {None}}
-        precise = defaultdict(set)
+        precise: dict[float, set[float]] = defaultdict(set)
         for value in values.values():
             precise[round(value, digits)] |= {value} - {round(value, digits)}
-        spelling = {
+        spelling: dict[Any, Any] = {
             raw: next(iter(precise[value])) if len(precise[value]) == 1 else value
             for raw, value in values.items()
         }
         if any(raw != value for raw, value in spelling.items()):
-            entries = [replace(e, **{name: spelling.get(getattr(e, name))}) for e in entries]
+            spelling[None] = None
+            entries = [replace(e, **{name: spelling[getattr(e, name)]}) for e in entries]
     return entries
 
 

@@ -12,11 +12,12 @@ from typing import Any
 from kerrgan.errors import KerrganError
 from kerrgan.library import standin
 from kerrgan.library.files import Files
-from kerrgan.library.library import RECORD, Library
+from kerrgan.library.library import RECORD, SIZES, Library
 from kerrgan.sky.names import stem
 from kerrgan.storage import exclusive, read_record, write_record
 
 FORMAT = 1
+_STANDINS = {standin.name(size): standin.StandIn(size=size) for size in SIZES}
 _logger = logging.getLogger("kerrgan")
 
 
@@ -49,7 +50,7 @@ def open_library(data: Files | Path | str | None = None) -> Library:
         return open_named(default_name())
     files = data if isinstance(data, Files) else Files(Path(data).expanduser())
     if not is_prepared(files.path):
-        return _refresh(_name_for(files), files)
+        return refresh(home() / _name_for(files), files)
     if files != Files(files.path):
         raise KerrganError(f"{files.path} is a prepared library; options for reading do not apply")
     return Library.open(files.path) if files.path.exists() else open_named(_bare(files.path))
@@ -66,24 +67,25 @@ def register(library: Library) -> str:
 
 
 def open_named(name: str) -> Library:
-    if name == standin.NAME:
-        return _refresh(name, standin.StandIn())
+    if name in _STANDINS:
+        return refresh(home() / name, _STANDINS[name])
     if name not in names():
         raise KerrganError(f"there is no library {name!r}; there are {', '.join(names())}")
-    files = Files.from_record(_record(name)["source"])
+    files = Files.from_record(_record(home() / name)["source"])
     if (files.path / RECORD).is_file():
         return Library.open(files.path)
     if not files.path.exists():
         _logger.warning(f"{files.path} is gone; using the library {name} that was prepared from it")
         return Library.open(home() / name / "frames")
-    return _refresh(name, files)
+    return refresh(home() / name, files)
 
 
-def _refresh(name: str, source: Files | standin.StandIn) -> Library:
-    folder, record = home() / name, {"source": _source(source), "stamp": source.stamp()}
+def refresh(folder: Path, source: Files | standin.StandIn) -> Library:
+    """The library kept in `folder`, built first unless it is up to date."""
+    name, record = folder.name, {"source": _source(source), "stamp": source.stamp()}
     with exclusive(folder, wait=True):
-        known = _record(name)
-        if known and known["source"] != record["source"] and name != standin.NAME:
+        known = _record(folder)
+        if known and known["source"] != record["source"] and isinstance(source, Files):
             raise KerrganError(f"another process just took the name {name}; run this again")
         if known == record:
             with suppress(KerrganError, FileNotFoundError):  # a damaged cache is simply rebuilt
@@ -101,7 +103,7 @@ def _name_for(files: Files) -> str:
     return next(
         name
         for name in candidates
-        if name != standin.NAME and _record(name).get("source") in (None, _source(files))
+        if name not in _STANDINS and _record(home() / name).get("source") in (None, _source(files))
     )
 
 
@@ -113,6 +115,6 @@ def _source(source: Files | standin.StandIn) -> Any:
     return json.loads(json.dumps(source.record()))  # as it will read back
 
 
-def _record(name: str) -> dict[str, Any]:
-    path = home() / name / "source.json"
+def _record(folder: Path) -> dict[str, Any]:
+    path = folder / "source.json"
     return read_record(path, FORMAT) if path.exists() else {}

@@ -29,6 +29,7 @@ class Files:
     path: Path  # a folder, a manifest or one file
     reader: Reader = field(default_factory=Reader)
     selection: Selection = field(default_factory=Selection)
+    size: int = SIZE  # pixels along a side of the library
 
     def record(self) -> dict[str, Any]:
         return {**asdict(self), "path": os.path.abspath(self.path)}
@@ -36,7 +37,7 @@ class Files:
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Files":
         reader, selection = Reader(**record["reader"]), Selection(**record["selection"])
-        return cls(Path(record["path"]), reader, selection)
+        return cls(Path(record["path"]), reader, selection, record["size"])
 
     def stamp(self) -> str:
         """Changes whenever a file is added, removed or written, even if its date is put back."""
@@ -78,6 +79,7 @@ class Files:
             inclination_deg=shared("inclination_deg"),
             flow=shared("flow"),
             blur_uas=shared("blur_uas"),
+            size=self.size,
         )
         planes = self._planes(found, arrangement, provenance.fov_uas)
         return Library.write(folder, provenance, arrangement.labels, planes)
@@ -103,6 +105,6 @@ class Files:
                 if position in wanted:
                     row, channel, entry = wanted.pop(position)
                     pixels = np.flipud(image.pixels) if entry.mirrored else image.pixels
-                    yield row, channel, regrid(pixels, image.pixel_uas, SIZE, fov_uas)
+                    yield row, channel, regrid(pixels, image.pixel_uas, self.size, fov_uas)
             if wanted:
                 raise KerrganError(f"{path} changed while it was being read")

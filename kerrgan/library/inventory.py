@@ -1,7 +1,7 @@
 """What a path holds, as lines or a picture for a person to check."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 from pathlib import Path
 
@@ -123,7 +123,7 @@ def _grid(entry: Entry) -> str:
     )
 
 
-def _counts(fluxes: Sequence[float], frames: Sequence[int]) -> list[str]:
+def _counts(fluxes: Sequence[float], frames: Iterable[int]) -> list[str]:
     numbers = sorted(set(frames))
     step = min((b - a for a, b in pairwise(numbers)), default=1)
     gaps = [

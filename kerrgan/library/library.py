@@ -17,6 +17,7 @@ from kerrgan.storage import read_record, staged, write_record
 FORMAT = 1
 RECORD = "library.json"
 SIZE = 128
+SIZES = range(32, 513, 32)
 LABELS = np.dtype([("spin", "f8"), ("rhigh", "f8"), ("frame", "i8"), ("split", "U10")])
 SPIN_ROUNDING = 0.0051  # "0.94" names a simulation run at 0.9375
 

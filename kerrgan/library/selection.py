@@ -64,7 +64,7 @@ class Selection:
         view = max(known, key=lambda e: e.spin or 0).inclination_deg if asked is None else asked
         return [
             replace(e, inclination_deg=180 - e.inclination_deg, mirrored=True)
-            if e.inclination_deg is not None and (e.inclination_deg > 90) != (view > 90)
+            if e.inclination_deg is not None and (e.inclination_deg > 90) != ((view or 0) > 90)
             else e
             for e in entries
         ]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from kerrgan.library.library import LABELS, Library, Provenance
+from kerrgan.library.library import LABELS, SIZE, Library, Provenance
 from kerrgan.sky.resample import regrid
 
 NAME = "standin"
@@ -20,6 +20,10 @@ FLOW = "STAND-IN"
 PROVENANCE = Provenance(NAME, ORIGIN, 160.0, (230.0, 345.0), inclination_deg=163.0, flow=FLOW)
 
 
+def name(size: int) -> str:
+    return NAME if size == SIZE else f"{NAME}_at_{size}"
+
+
 @dataclass(frozen=True)
 class StandIn:
     spins: tuple[float, ...] = (-0.94, -0.5, 0.0, 0.5, 0.94)
@@ -27,6 +31,7 @@ class StandIn:
     frames: int = 101
     seed: int = 0
     stride: int = 1
+    size: int = SIZE
 
     def record(self) -> dict[str, Any]:
         return asdict(self)
@@ -39,7 +44,7 @@ class StandIn:
         labels = np.array([(*each, "") for each in grid], LABELS)
         total = len(labels) * len(PROVENANCE.frequencies_ghz)
         planes = tqdm(self._planes(), "Rendering the stand-in", total, leave=False, disable=None)
-        return Library.write(folder, replace(PROVENANCE, name=name), labels, planes)
+        return Library.write(folder, replace(PROVENANCE, name=name, size=self.size), labels, planes)
 
     def movie(self, spin: float) -> Iterator[NDArray]:
         """Each frame on the library's grid, as (rhighs, frequencies, rows, columns)."""
@@ -48,9 +53,10 @@ class StandIn:
         simulation = Simulation(
             spin, self.rhighs, frames=self.frames, seed=self.seed, stride=self.stride
         )
+        simulation = replace(simulation, pixels=max(simulation.pixels, self.size))
         pixel_uas = simulation.fov_uas / simulation.pixels
         for images in simulation.movie():
-            yield regrid(images, (pixel_uas, pixel_uas), PROVENANCE.size, PROVENANCE.fov_uas)
+            yield regrid(images, (pixel_uas, pixel_uas), self.size, PROVENANCE.fov_uas)
 
     def _planes(self) -> Iterator[tuple[int, int, NDArray]]:
         for i, spin in enumerate(self.spins):

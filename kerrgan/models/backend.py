@@ -21,6 +21,10 @@ class Trainable(keras.Model):
         """Train on one batch, and return the figures to log."""
         raise NotImplementedError
 
+    def rows(self, count: Tensor) -> Tensor:
+        """The places in the whole batch of this replica's `count` examples."""
+        return _replica()[0] * count + keras.ops.arange(count)
+
     def train_step(self, *arguments: Any) -> Any:
         x, y, _ = keras.utils.unpack_x_y_sample_weight(arguments[-1])
         if keras.backend.backend() != "jax":
@@ -31,13 +35,15 @@ class Trainable(keras.Model):
             logs = self.update(x, y)
         return logs, keras.tree.map_structure(scope.get_current_value, groups)
 
-    def compile_parts(self, parts: Sequence[tuple[keras.Layer, keras.Optimizer]]) -> None:
+    def compile_parts(
+        self, parts: Sequence[tuple[keras.Layer, keras.Optimizer]], xla: bool = False
+    ) -> None:
         """Compile with one optimizer a part, held so that `fit` and checkpoints carry them all."""
         owner = {id(v): optimizer for part, optimizer in parts for v in part.trainable_variables}
         optimizer = keras.optimizers.MultiOptimizer(lambda variable: owner[id(variable)])
         optimizer.build(self.trainable_variables)
         # XLA slows TensorFlow's convolutions on a CPU; JAX has no other way to run.
-        jit_compile = keras.backend.backend() == "jax"
+        jit_compile = xla or keras.backend.backend() == "jax"
         self.compile(optimizer=optimizer, auto_scale_loss=False, jit_compile=jit_compile)
 
     def descend(self, objective: Objective, part: keras.Layer, optimizer: keras.Optimizer) -> Logs:
@@ -86,4 +92,15 @@ def _tape_gradients(
 
     with tf.GradientTape() as tape:
         loss, logs = objective()
-    return tape.gradient(loss, variables), logs
+    share = tf.constant(1 / _replica()[1])  # optimizers sum the replicas' gradients
+    return tape.gradient(loss, variables, share), logs
+
+
+def _replica() -> tuple[Tensor, int]:
+    """This replica's number under `tf.distribute`, and how many there are."""
+    if keras.backend.backend() != "tensorflow":
+        return 0, 1
+    import tensorflow as tf
+
+    context = tf.distribute.get_replica_context()
+    return context.replica_id_in_sync_group, context.num_replicas_in_sync

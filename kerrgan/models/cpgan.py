@@ -1,6 +1,7 @@
 """The conditional progressive WGAN-GP, and its one train step."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -28,8 +29,9 @@ class CPGAN(Trainable):
         super().__init__(**kwargs)
         self.recipe, self.encoding = recipe, encoding
         keras.utils.set_random_seed(recipe.seed)
-        self.generator, self.average = design.generator(), design.generator()
-        self.critic, self.regressor = design.critic(), design.regressor()
+        with _policy("mixed_bfloat16" if recipe.bfloat16 else "float32"):
+            self.generator, self.critic = design.generator(), design.critic()
+        self.average, self.regressor = design.generator(), design.regressor()
         self.phases = 2 * self.generator.levels - 1
         self.phase = self.phases - 1
         self.steps = max(recipe.steps, self.phases)
@@ -46,7 +48,7 @@ class CPGAN(Trainable):
         steps = self.steps
         self.adams = adam(steps), adam(steps * recipe.critic_steps), adam(steps)
         parts = self.generator, self.critic, self.regressor
-        self.compile_parts(list(zip(parts, self.adams, strict=True)))
+        self.compile_parts(list(zip(parts, self.adams, strict=True)), recipe.xla)
 
     @property
     def step(self) -> Tensor:
@@ -66,6 +68,13 @@ class CPGAN(Trainable):
             self.phase = self.phase_at(step)
             self.make_train_function(force=True)
 
+    def start_from(self, trained: keras.Layer) -> None:
+        """Copy a trained generator, but for the layers that other channels or sizes reshape."""
+        for own, other in zip(self.generator.weights, trained.weights, strict=True):
+            if own.shape == other.shape:
+                own.assign(other.numpy())
+        self.average.set_weights(self.generator.get_weights())
+
     def fit(self, *args: Any, callbacks: Sequence[Any] | None = None, **kwargs: Any) -> Any:
         return super().fit(*args, callbacks=[_Growth(), *(callbacks or [])], **kwargs)
 
@@ -73,7 +82,8 @@ class CPGAN(Trainable):
         recipe, stage = self.recipe, self._stage()
         frames, spins = self._shrink(x, **stage), ops.cast(ops.reshape(y, (-1,)), "float32")
         count = ops.shape(frames)[0]
-        rows = ops.arange((count + recipe.critic_steps - 1) // recipe.critic_steps)
+        share = (count + recipe.critic_steps - 1) // recipe.critic_steps
+        rows = self.rows(share)
         generator_adam, critic_adam, regressor_adam = self.adams
 
         def keys(stream: int, turn: int) -> list[Tensor]:
@@ -81,10 +91,10 @@ class CPGAN(Trainable):
 
         def generate(spin: Tensor, turn: int) -> Tensor:
             z = noise.normal(keys(_LATENTS, turn), self.generator.latent_size)
-            return self.generator(z, spin, **stage)
+            return ops.cast(self.generator(z, spin, **stage), "float32")
 
         for turn in range(recipe.critic_steps):
-            part = (rows * recipe.critic_steps + turn) % count
+            part = (ops.arange(share) * recipe.critic_steps + turn) % count
             real, spin = ops.take(frames, part, axis=0), ops.take(spins, part)
             real = self.encoding.vary(real, noise.uniform(keys(_VARIATIONS, turn), 1))
             fake, mix = generate(spin, turn), noise.uniform(keys(_MIXES, turn), 1)
@@ -105,11 +115,11 @@ class CPGAN(Trainable):
         self, real: Tensor, fake: Tensor, spin: Tensor, mix: Tensor, stage: dict[str, Any]
     ) -> tuple[Tensor, Logs]:
         """Equation 8. Real and generated frames never share a minibatch deviation."""
-        recipe, few = self.recipe, slice(self.recipe.penalty_batch)
-        real_scores, fake_scores = (self.critic(x, spin, **stage) for x in (real, fake))
+        recipe, few = self.recipe, slice(None, None, self.recipe.penalty_stride)
+        real_scores, fake_scores = (self._score(x, spin, stage) for x in (real, fake))
         loss = losses.critic_loss(real_scores, fake_scores)
         penalty = losses.gradient_penalty(
-            lambda x: self.critic(x, spin[few], **stage), real[few], fake[few], mix[few]
+            lambda x: self._score(x, spin[few], stage), real[few], fake[few], mix[few]
         )
         drift = losses.drift_penalty(real_scores)
         total = loss + recipe.penalty_weight * penalty + recipe.drift_weight * drift
@@ -119,7 +129,7 @@ class CPGAN(Trainable):
         self, fake: Tensor, spin: Tensor, stage: dict[str, Any]
     ) -> tuple[Tensor, Logs]:
         """Equation 7."""
-        loss = losses.generator_loss(self.critic(fake, spin, **stage))
+        loss = losses.generator_loss(self._score(fake, spin, stage))
         spin_loss = self._spin_loss(fake, spin, stage)
         total = loss + self.recipe.spin_weight * spin_loss
         return total, {"generator": loss, "generated_spin_error": spin_loss}
@@ -132,6 +142,9 @@ class CPGAN(Trainable):
         if self.recipe.regress_generated:
             total += self._spin_loss(fake, spin, stage)
         return total, {"real_spin_error": loss}
+
+    def _score(self, x: Tensor, spin: Tensor, stage: dict[str, Any]) -> Tensor:
+        return ops.cast(self.critic(x, spin, **stage), "float32")
 
     def _spin_loss(self, x: Tensor, spin: Tensor, stage: dict[str, Any]) -> Tensor:
         predicted = self.regressor(self.encoding.whole(x, spin), training=True, **stage)
@@ -159,6 +172,16 @@ class CPGAN(Trainable):
             self.critic(image, ops.zeros(1), level=level)
             self.regressor(image, level=level)
         self.built = True
+
+
+@contextmanager
+def _policy(name: str) -> Iterator[None]:
+    before = keras.config.dtype_policy()
+    keras.config.set_dtype_policy(name)
+    try:
+        yield
+    finally:
+        keras.config.set_dtype_policy(before)
 
 
 class _Growth(keras.callbacks.Callback):

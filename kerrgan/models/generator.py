@@ -33,8 +33,11 @@ class Card:
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Card":
-        plain = {name: tuple(v) if isinstance(v, list) else v for name, v in record.items()}
-        return cls(**{**plain, "data": Provenance.from_record(record["data"])})
+        plain: dict[str, Any] = {
+            n: tuple(v) if isinstance(v, list) else v for n, v in record.items()
+        }
+        plain["data"] = Provenance.from_record(record["data"])
+        return cls(**plain)
 
     def networks(self) -> Design:
         channels = len(self.data.frequencies_ghz)
@@ -61,9 +64,14 @@ class ImageGenerator(keras.Model):
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "ImageGenerator":
         card = Card.from_record(record)
+        return cls.blank(card, card.networks().encoding())
+
+    @classmethod
+    def blank(cls, card: Card, encoding: Encoding) -> "ImageGenerator":
+        """With a network that is ready to be given its weights."""
         network = card.networks().generator()
         build_levels(network)
-        return cls(card, network, card.networks().encoding())
+        return cls(card, network, encoding)
 
     def record(self) -> dict[str, Any]:
         return asdict(self.card)
@@ -97,7 +105,8 @@ class ImageGenerator(keras.Model):
             if seed is not None or n not in (None, len(z)):
                 raise KerrganError("z fixes the images; give no seed and no other n with it")
             n = len(z)
-        count = max(np.size(spin), np.size(position_angle_deg)) if n is None else n
+        angles = 1 if position_angle_deg is None else np.size(position_angle_deg)
+        count = max(np.size(spin), angles) if n is None else n
         size, channels = self.encoding.size, self.encoding.channels
         batches = self.stream(spin, count, seed, position_angle_deg, z)
         images, start = np.empty((count, size, size, channels), np.float32), 0

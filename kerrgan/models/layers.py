@@ -8,6 +8,7 @@ import math
 from typing import Any
 
 import keras
+import numpy as np
 from keras import ops
 
 from kerrgan.models.backend import Tensor
@@ -54,16 +55,40 @@ class Conv(_Equalised):
 
 
 class UpConv(_Equalised):
-    """`upsample` and then `Conv`, fused into one convolution of under half the work."""
+    """`upsample` and then `Conv`, fused into one convolution of under half the work.
+
+    It takes maps with a border of one pixel. With a size of 3 the result has such a border too,
+    and with a size of 5 it has none.
+    """
 
     def __init__(self, width: int, size: int = 3, gain: float = HE_GAIN, **kwargs: Any) -> None:
         super().__init__(width, (size, size), gain, **kwargs)
+        # For an even and for an odd pixel, which of the coarse pixels each tap falls on.
+        falls_on = (np.arange(2)[:, None] + np.arange(size)) // 2
+        line = np.eye(size // 2 + 1, dtype=np.float32)[falls_on]
+        self.fold = np.einsum("pti,quj->ijpqtu", line, line).reshape(-1, size * size)
 
     def call(self, x: Tensor) -> Tensor:
-        k = ops.pad(self.kernel * self.scale, [(1, 1), (1, 1), (0, 0), (0, 0)])
-        k = k[1:, 1:] + k[:-1, 1:] + k[1:, :-1] + k[:-1, :-1]
-        k = ops.transpose(ops.flip(k, axis=(0, 1)), (0, 1, 3, 2))
-        return ops.conv_transpose(x, k, strides=2, padding="same") + self.bias
+        taps, inputs = self.window[0] // 2 + 1, x.shape[-1]
+        fold = ops.cast(self.fold, x.dtype) * self.scale
+        kernel = ops.matmul(fold, ops.reshape(self.kernel, (-1, inputs * self.width)))
+        kernel = ops.transpose(ops.reshape(kernel, (taps**2, 4, inputs, -1)), (0, 2, 1, 3))
+        x = ops.conv(x, ops.reshape(kernel, (taps, taps, inputs, -1)), padding="valid")
+        return from_depth(x + ops.tile(self.bias, [4]))
+
+
+def from_depth(x: Tensor) -> Tensor:
+    """Lay each pixel's channels out as a block of 2 × 2 pixels."""
+    _, rows, columns, depth = x.shape
+    x = ops.transpose(ops.reshape(x, (-1, columns, 2, depth // 2)), (0, 2, 1, 3))
+    return ops.reshape(x, (-1, 2 * rows, 2 * columns, depth // 4))
+
+
+def to_depth(x: Tensor) -> Tensor:
+    """The inverse of `from_depth`."""
+    _, rows, columns, depth = x.shape
+    x = ops.transpose(ops.reshape(x, (-1, 2, columns // 2, 2 * depth)), (0, 2, 1, 3))
+    return ops.reshape(x, (-1, rows // 2, columns // 2, 4 * depth))
 
 
 def leaky(x: Tensor) -> Tensor:

@@ -1,14 +1,15 @@
 """The three networks of the ring-centred design, on feature maps of (radius, angle).
 
-The generator and the critic treat every angle alike. So each frame teaches them about all
-angles at once, and a few hundred frames are enough; the encoding holds what depends on angle.
-They do not grow, and ignore `level` and `fade`.
+The generator and the critic know the angle only through its sine and cosine. So each frame
+teaches them about the whole ring, and a few hundred frames are enough; the encoding holds what
+else depends on angle. They do not grow, and ignore `level` and `fade`.
 """
 
 from collections.abc import Sequence
 from typing import Any
 
 import keras
+import numpy as np
 from keras import ops
 
 from kerrgan.models.backend import Tensor
@@ -20,11 +21,12 @@ from kerrgan.models.layers import (
     downsample,
     leaky,
     minibatch_deviation,
+    to_depth,
 )
 
 _STYLE_SIZE = 32
 _NOISE_MAPS = (16, 4, 2, 1)  # at each scale, coarsest first
-_POWERS = 3
+_POWERS, _HARMONICS = 3, 3
 
 
 def spin_powers(spin: Tensor) -> Tensor:
@@ -32,25 +34,30 @@ def spin_powers(spin: Tensor) -> Tensor:
     return ops.stack([spin**power for power in range(_POWERS)], axis=1)
 
 
-def wrap(x: Tensor) -> Tensor:
-    """Add a column from the far side at each end of the angle axis."""
-    return ops.concatenate([x[:, :, -1:], x, x[:, :, :1]], axis=2)
+def harmonics(angles: int, dtype: str) -> Tensor:
+    """(1, cos φ, sin φ) at each of `angles` columns."""
+    phi = 2 * np.pi * (np.arange(angles) + 0.5) / angles
+    return ops.cast(np.stack([np.ones(angles), np.cos(phi), np.sin(phi)], axis=1), dtype)
 
 
 def pad(x: Tensor) -> Tensor:
-    return ops.pad(wrap(x), [(0, 0), (1, 1), (0, 0), (0, 0)])
+    """Add a border: zeros in radius, and the column from the far side in angle."""
+    first, middle, last = ops.split(x, [1, x.shape[2] - 1], axis=2)
+    wrapped = ops.concatenate([last, first, middle, last, first], axis=2)
+    return ops.pad(wrapped, [(0, 0), (1, 1), (0, 0), (0, 0)])
 
 
-class RadialProfile(keras.Layer):
-    """A learned value for each radius and channel, quadratic in spin."""
+class SmoothMap(keras.Layer):
+    """A learned map that is free in radius, quadratic in spin and sinusoidal in angle."""
 
-    def __init__(self, radii: int, width: int, **kwargs: Any) -> None:
+    def __init__(self, radii: int, angles: int, width: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.shape: Shape = (-1, radii, 1, width)
-        self.terms = self.add_weight((_POWERS, radii * width), "zeros")
+        self.angles, self.shape = angles, (-1, radii, _HARMONICS, width)
+        self.terms = self.add_weight((_POWERS, radii * _HARMONICS * width), "zeros")
 
     def call(self, spin: Tensor) -> Tensor:
-        return ops.reshape(ops.matmul(spin_powers(spin), self.terms), self.shape)
+        terms = ops.reshape(ops.matmul(spin_powers(spin), self.terms), self.shape)
+        return ops.matmul(harmonics(self.angles, self.compute_dtype), terms)
 
 
 class PolarGenerator(keras.Layer):
@@ -67,44 +74,43 @@ class PolarGenerator(keras.Layer):
         self.latent_size = _STYLE_SIZE + sum(r * a * count for r, a, count in self.maps)
         self.style = Dense(64)
         self.gains = [Dense(width, gain=0.2) for width in widths]
-        self.biases = [RadialProfile(m[0], w) for m, w in zip(self.maps, widths, strict=True)]
+        self.biases = [SmoothMap(r, a, w) for (r, a, _), w in zip(self.maps, widths, strict=True)]
         self.mixers = [Conv(width, padding="valid") for width in widths]
-        self.growers = [UpConv(width) for width in widths[1:]]
+        self.growers = [UpConv(w - n) for w, n in zip(widths[1:], _NOISE_MAPS[1:], strict=True)]
         self.to_image = UpConv(channels, 5, gain=0.7)
-        self.contrast = RadialProfile(radii, channels)
+        self.contrast = SmoothMap(radii, angles, channels)
 
     def call(self, z: Tensor, spin: Tensor, level: int = 0, fade: Tensor = None) -> Tensor:
         style = leaky(self.style(ops.concatenate([z[:, :_STYLE_SIZE], spin_powers(spin)], axis=1)))
         start, x = _STYLE_SIZE, None
         for i, (radii, angles, count) in enumerate(self.maps):
             stop = start + radii * angles * count
-            noise = ops.reshape(z[:, start:stop], (-1, radii, angles, count))
-            if x is None:
-                x = noise
-            else:
-                x = ops.concatenate([leaky(self.growers[i - 1](wrap(x))[:, :, 2:-2]), noise], -1)
-            x = leaky(self.mixers[i](pad(x)) + self.biases[i](spin))
-            x, start = x * (1 + self.gains[i](style))[:, None, None], stop
-        return self.to_image(wrap(x))[:, :, 2:-2] * (1 + self.contrast(spin))
+            noise = pad(ops.reshape(z[:, start:stop], (-1, radii, angles, count)))
+            x = noise if x is None else ops.concatenate([leaky(self.growers[i - 1](x)), noise], -1)
+            x = leaky(self.mixers[i](x) + self.biases[i](spin))
+            x, start = pad(x * (1 + self.gains[i](style))[:, None, None]), stop
+        return self.to_image(x) * (1 + self.contrast(spin))
 
 
 class PolarCritic(keras.Layer):
-    """Scores each scale's features, averaged over angle, against what the spin should give."""
+    """Scores each scale's features, smoothed over angle, against what the spin should give."""
 
     def __init__(self, widths: Sequence[int], **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.convs = [Conv(width, 4, stride=2, padding="valid") for width in reversed(widths)]
-        self.hidden = Dense(64)
+        self.convs = [Conv(width, 2, padding="valid") for width in reversed(widths)]
+        self.hidden = Dense(32)
         self.score = Dense(_POWERS, gain=1.0)
 
     def call(self, image: Tensor, spin: Tensor, level: int = 0, fade: Tensor = None) -> Tensor:
         x, profiles = image, []
         for conv in self.convs:
-            x = leaky(conv(pad(x)))
-            profiles.append(ops.reshape(ops.mean(x, axis=2), (-1, x.shape[1] * x.shape[3])))
+            x = leaky(conv(to_depth(pad(x))))  # a 4 × 4 convolution of stride 2, but faster
+            _, radii, angles, width = x.shape
+            smooth = ops.matmul(ops.transpose(harmonics(angles, self.compute_dtype)) / angles, x)
+            profiles.append(ops.reshape(smooth, (-1, radii * _HARMONICS * width)))
         features = ops.concatenate([*profiles, minibatch_deviation(x)], axis=1)
         features = ops.concatenate([features, 4 * leaky(self.hidden(features))], axis=1)
-        return 8 * ops.sum(self.score(features) * spin_powers(spin), axis=1)
+        return 12 * ops.sum(self.score(features) * spin_powers(spin), axis=1)
 
 
 class PolarRegressor(keras.Layer):

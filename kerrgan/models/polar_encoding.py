@@ -20,6 +20,7 @@ from kerrgan.models.encoding import Encoding, bilinear
 
 MAX_KNOTS = 9
 _FOCUS = 0.55  # the half-width of the finely sampled zone, in ring radii
+_ROLL = 16  # columns: the stride of the critic's coarsest scale
 _QUIET = 0.15  # of the typical deviation: where frames vary less, they are not magnified further
 
 
@@ -91,10 +92,12 @@ class PolarEncoding(Encoding):
         return mean + deviation * ops.reshape(mixed, (-1, *self.shape))
 
     def vary(self, x: Tensor, draw: Tensor) -> Tensor:
-        """Roll the turbulence round the ring. Without this, a critic learns the frames by heart."""
+        """Roll the turbulence a little way round the ring, or a critic learns frames by heart."""
         radii, angles, channels = self.shape
         by_angle = ops.reshape(ops.transpose(x, (0, 2, 1, 3)), (-1, radii, channels))
-        rolled = (ops.arange(angles) + ops.cast(draw * angles, "int32")) % angles
+        rolled = (
+            ops.arange(angles) + ops.cast(ops.floor((draw - 0.5) * _ROLL + 0.5), "int32")
+        ) % angles
         index = ops.arange(ops.shape(x)[0])[:, None] * angles + rolled
         return ops.transpose(ops.take(by_angle, index, axis=0), (0, 2, 1, 3))
 
@@ -130,7 +133,7 @@ class PolarEncoding(Encoding):
                 out[..., i] = ndimage.map_coordinates(plane, at, mode="nearest")
         # Sharpen by as much as `decode`'s linear interpolation will blur.
         for axis, mode in [(1, "nearest"), (2, "wrap")]:
-            levels = ndimage.convolve1d(levels, [-1 / 12, 14 / 12, -1 / 12], axis, mode=mode)
+            levels = ndimage.convolve1d(levels, [-1 / 7, 9 / 7, -1 / 7], axis, mode=mode)
         return levels
 
 

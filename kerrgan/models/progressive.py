@@ -27,6 +27,14 @@ TOP = 5
 _REGRESSOR_WIDTHS = (50, 50, 50, 50, 20, 10)
 
 
+class _SameUpConv(UpConv):
+    def call(self, x: Tensor) -> Tensor:
+        grown = super().call(ops.pad(x, [(0, 0), (1, 1), (1, 1), (0, 0)]))
+        for axis in (1, 2):  # unlike a slice, a split has a quick gradient
+            grown = ops.split(grown, [1, grown.shape[axis] - 1], axis)[1]
+        return grown
+
+
 class ProgressiveGenerator(keras.Layer):
     """Table 2. `widths` are the channels that leave each level."""
 
@@ -36,7 +44,7 @@ class ProgressiveGenerator(keras.Layer):
         super().__init__(**kwargs)
         self.latent_size = base = widths[0]
         self.project = Dense(16 * base)
-        self.first = [Conv(base, 4), *(UpConv(width) for width in widths[:-1])]
+        self.first = [Conv(base, 4), *(_SameUpConv(width) for width in widths[:-1])]
         self.second = [Conv(width) for width in widths]
         self.to_image = [Conv(channels, 1, gain=1.0) for _ in widths]
 
@@ -101,7 +109,7 @@ class ProgressiveRegressor(keras.Layer):
 
 def _normalised_conv(width: int) -> keras.Layer:
     conv = keras.layers.Conv2D(width, 3, padding="same")
-    norm = keras.layers.BatchNormalization(momentum=0.9)
+    norm = keras.layers.BatchNormalization(momentum=0.9, synchronized=True)
     return keras.layers.Pipeline([conv, norm, keras.layers.LeakyReLU(0.01)])
 
 

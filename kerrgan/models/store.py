@@ -15,6 +15,7 @@ FORMAT = 1
 ZOO = Path(__file__).parents[1] / "zoo"
 _CLASSES = {
     "image generator": ("kerrgan.models.generator", "ImageGenerator"),
+    "spin estimator": ("kerrgan.models.estimator", "SpinEstimator"),
     "Maxwell-Jüttner transport map": ("kerrgan.models.juttner_transport", "TransportGenerator"),
     "Maxwell-Jüttner GAN": ("kerrgan.models.juttner_gan", "BlockGenerator"),
 }

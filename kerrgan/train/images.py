@@ -8,7 +8,7 @@ from keras import ops
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from kerrgan.evaluate.selection import Selector
+from kerrgan.evaluate.selection import SELECTORS
 from kerrgan.library.library import Library
 from kerrgan.models.cpgan import CPGAN
 from kerrgan.models.generator import Card, ImageGenerator
@@ -16,18 +16,18 @@ from kerrgan.models.recipe import Recipe
 from kerrgan.runtime import has_accelerator
 from kerrgan.sky.resample import rotate
 from kerrgan.sky.sheet import draw_sheet
-from kerrgan.train.batches import batch_rows
+from kerrgan.train.batches import EncodedFrames, batch_rows
+from kerrgan.train.devices import devices_for
 from kerrgan.train.loop import Task
 
-_FITTED_FRAMES = 2000
-_CHUNK = 256
+_FITTED_PIXELS = 2**25
 _PICTURED_SPINS, _PICTURED_REAL, _PICTURED_GENERATED = 5, 2, 4
 
 
 class ImageTask(Task):
     """`frames` are those of one R_high. Their test split is never read."""
 
-    def __init__(self, frames: Library, recipe: Recipe) -> None:
+    def __init__(self, frames: Library, recipe: Recipe, init: ImageGenerator | None = None) -> None:
         self.recipe, self.frames = recipe, frames.split("train")
         card = Card(
             design=recipe.design,
@@ -38,17 +38,21 @@ class ImageTask(Task):
             orientations_deg=recipe.orientations_deg,
         )
         encoding = card.networks().encoding()
-        sample = self.frames.thinned(_FITTED_FRAMES)
+        sample = self.frames.thinned(_FITTED_PIXELS // (card.data.size**2 * encoding.channels))
         encoding.fit(sample.images(), sample.spins, card.data)
-        self.encoded = np.empty((len(self.frames), *encoding.shape), np.float32)
-        for start in range(0, len(self.frames), _CHUNK):
-            chunk = self.frames[start : start + _CHUNK]
-            self.encoded[start : start + _CHUNK] = encoding.encode(chunk.images(), chunk.spins)
+        self.encoded = EncodedFrames(self.frames, encoding)
 
-        self.model = CPGAN(card.networks(), encoding, recipe)
-        self.product = ImageGenerator(card, self.model.average, encoding)
+        # The product has a network of its own, which stays on this host's first device.
+        self.product = ImageGenerator.blank(card, encoding)
+        self.devices = devices_for(recipe.batch)
+        with self.devices.scope():
+            self.model = CPGAN(card.networks(), encoding, recipe)
+        if init:
+            self.model.start_from(init.network)
         self.steps = self.model.steps
-        self.selector = Selector(frames, recipe.orientations_deg)
+        self.first_review = self.steps * (self.model.phases - 1) // self.model.phases
+        self.selector = SELECTORS[recipe.extractor](frames, recipe.orientations_deg)
+        self.score_name = self.selector.name
 
     def begin_step(self, step: int) -> tuple[NDArray, NDArray]:
         self.model.grow(step)
@@ -56,12 +60,13 @@ class ImageTask(Task):
         views = len(recipe.orientations_deg)
         shown = batch_rows(step, recipe.images_per_step, count * views, recipe.seed)
         rows, angles = shown % count, np.take(recipe.orientations_deg, shown // count)
-        batch = [rotate(self.encoded[r], a, (0, 1)) for r, a in zip(rows, angles, strict=True)]
+        batch = [rotate(x, a, (0, 1)) for x, a in zip(self.encoded[rows], angles, strict=True)]
         return np.array(batch), self.frames.spins[rows].astype(np.float32)
 
-    def score(self) -> float | None:
-        if self.model.phase < self.model.phases - 1:
-            return None
+    def refresh(self) -> None:
+        self.product.network.set_weights(self.model.average.get_weights())
+
+    def score(self) -> float:
         return self.selector.score(self.product.generate)
 
     def picture(self) -> Figure:
@@ -105,7 +110,7 @@ class ImageTask(Task):
             ops.convert_to_numpy(gan.critic(images, z[:, 0], level=level))
             generator, critic = middle - start, time.perf_counter() - middle
         # A backward pass costs two forward ones, and the penalty goes through both twice.
-        critic_step = generator + 6 * critic * (1 + recipe.penalty_batch / recipe.batch)
+        critic_step = generator + 6 * critic * (1 + 1 / recipe.penalty_stride)
         return recipe.critic_steps * critic_step + 3 * generator + 2 * critic
 
     def _preview(self, spin: float, seed: int) -> NDArray:
@@ -115,7 +120,7 @@ class ImageTask(Task):
             return self.product.generate(spin, _PICTURED_GENERATED, seed)
         spins = np.full(_PICTURED_GENERATED, spin, np.float32)
         z = self.product.latents(np.array([seed, 0]), np.arange(_PICTURED_GENERATED))
-        small = gan.encoding.decode(gan.average(z, spins, level=gan.level), spins)
+        small = gan.encoding.decode(self.product.network(z, spins, level=gan.level), spins)
         factor = gan.encoding.size // small.shape[1]
         return ops.convert_to_numpy(small).repeat(factor, axis=1).repeat(factor, axis=2)
 

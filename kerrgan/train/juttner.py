@@ -1,5 +1,7 @@
 """Training the Maxwell-Jüttner generators."""
 
+from collections.abc import Callable
+
 import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
@@ -19,12 +21,14 @@ _POOLED_DRAWS = 50_000
 
 
 class TransportTask(Task):
+    score_name = "largest error in the CDF"
+
     def __init__(self, recipe: JuttnerRecipe) -> None:
         self.recipe, self.steps = recipe, recipe.steps
         self.product = TransportGenerator(_GATES, _HINGES, recipe.seed)
         self.model = QuantileFit(self.product, recipe.learning_rate, recipe.steps)
-        rng = np.random.default_rng([recipe.seed, 0])
-        z, theta = rng.uniform(-5.5, 5.5, 2**16), np.exp(rng.uniform(*np.log(THETA_RANGE), 2**16))
+        rng, (low, high) = np.random.default_rng([recipe.seed, 0]), np.log(THETA_RANGE)
+        z, theta = rng.uniform(-5.5, 5.5, 2**16), np.exp(rng.uniform(low, high, 2**16))
         self.inputs = np.column_stack([z, theta]).astype(np.float32)
         self.targets = np.log(juttner.isf(stats.norm.sf(z), theta) / theta).astype(np.float32)
 
@@ -50,6 +54,7 @@ class TransportTask(Task):
 
 class AdversarialTask(Task):
     reviews = 160  # this GAN wanders, so its best snapshot is easily missed
+    score_name = "pooled Kolmogorov-Smirnov distance"
 
     def __init__(self, recipe: JuttnerRecipe) -> None:
         assert recipe.theta is not None
@@ -85,4 +90,7 @@ class AdversarialTask(Task):
         return self.product.sample(np.array(self.theta), _POOLED_DRAWS, rng)
 
 
-TASKS = {"transport": TransportTask, "adversarial": AdversarialTask}
+TASKS: dict[str, Callable[[JuttnerRecipe], Task]] = {
+    "transport": TransportTask,
+    "adversarial": AdversarialTask,
+}

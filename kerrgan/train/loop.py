@@ -21,6 +21,7 @@ from kerrgan.models.backend import Trainable
 from kerrgan.models.store import save_model
 from kerrgan.storage import staged
 from kerrgan.train.board import Board
+from kerrgan.train.devices import Devices
 from kerrgan.train.run import Progress, Run
 
 _CHECKPOINT_SECONDS = 60
@@ -35,15 +36,18 @@ class Task(ABC):
     model: Trainable
     product: Any  # the part of the model that users get, which `kerrgan.models.store` can save
     steps: int
+    score_name: str
     reviews = 16
+    first_review = 0  # the step after which the product can be judged
+    devices = Devices()
 
     @abstractmethod
     def begin_step(self, step: int) -> tuple[NDArray, NDArray]:
         """Ready the model for a step, and give its batch."""
 
     @abstractmethod
-    def score(self) -> float | None:
-        """The product's distance from the validation data, or None if it is not yet eligible."""
+    def score(self) -> float:
+        """The product's distance from the validation data."""
 
     @abstractmethod
     def picture(self) -> Figure:
@@ -53,42 +57,63 @@ class Task(ABC):
         """How long each step takes, in any unit."""
         return np.ones(self.steps)
 
+    def refresh(self) -> None:  # noqa: B027
+        """Bring the product up to date, if it does not share the model's weights."""
+
+    def finish(self) -> None:  # noqa: B027
+        """Complete the product, once it holds the best snapshot."""
+
 
 def train(task: Task, run: Run) -> None:
     """Train to the end, and write the best snapshot as the run's model. Claim the run first."""
-    progress = run.restore()
-    if progress.step:
-        _logger.info(f"Resuming at step {progress.step} of {task.steps}")
-        for variable, value in zip(_variables(task), progress.state, strict=True):
-            variable.assign(value)
+    progress = _resume(task, run)
     with closing(Board(run.folder / "logs", progress.step)) as board:
         _take_steps(task, run, progress, board)
 
     task.product.set_weights(progress.best)
     step, score = min(progress.scores, key=lambda pair: pair[1])
     _logger.info(f"Best snapshot: step {step:.0f} of {task.steps}, validation score {score:.4g}")
+    task.finish()
     _draw(task, run)
-    _plot_selection(progress, run)
+    _plot_selection(progress, task.score_name, run)
     save_model(run.model, task.product)
+
+
+def assist(task: Task, run: Run) -> None:
+    """Take the same steps as the chief, on another host, and write nothing."""
+    for step in range(_resume(task, run).step, task.steps):
+        task.devices.step(task.model, *task.begin_step(step))
+
+
+def _resume(task: Task, run: Run) -> Progress:
+    progress = run.restore()
+    if progress.step:
+        _logger.info(f"Resuming at step {progress.step} of {task.steps}")
+        for variable, value in zip(_variables(task), progress.state, strict=True):
+            variable.assign(value)
+    return progress
 
 
 def _take_steps(task: Task, run: Run, progress: Progress, board: Board) -> None:
     costs, saved_at = task.step_costs(), time.monotonic()
-    reviews, pictures = _evenly(task.reviews, task.steps), _evenly(_PICTURES, task.steps)
+    reviews = _evenly(task.reviews, task.first_review, task.steps)
+    pictures = _evenly(_PICTURES, 0, task.steps)
     with _progress_bar(costs, progress.step) as bar, _deferred_signals() as signals:
         while progress.step < task.steps:
-            logs = task.model.train_on_batch(*task.begin_step(progress.step), return_dict=True)
+            logs = task.devices.step(task.model, *task.begin_step(progress.step))
             _check_finite(list(logs.values()), progress.step, run)
             bar.update(costs[progress.step])
             progress.step += 1
             if progress.step % _LOG_EVERY == 0 or progress.step in reviews:
                 board.scalars(progress.step, {f"loss/{name}": v for name, v in logs.items()})
+            if progress.step in reviews | pictures:
+                task.refresh()
             if progress.step in reviews:
                 _review(task, run, progress, board)
             if progress.step in pictures:
                 board.image(progress.step, "samples", _draw(task, run))
             due = time.monotonic() - saved_at > _CHECKPOINT_SECONDS
-            if due or signals or progress.step == task.steps:
+            if due or signals or progress.step in (1, task.steps):
                 progress.state = [variable.numpy() for variable in _variables(task)]
                 _check_finite(progress.state, progress.step, run)
                 run.save(progress)
@@ -99,16 +124,18 @@ def _take_steps(task: Task, run: Run, progress: Progress, board: Board) -> None:
 
 def _review(task: Task, run: Run, progress: Progress, board: Board) -> None:
     _check_finite(task.product.get_weights(), progress.step, run)
-    if (score := task.score()) is not None:
-        _check_finite([score], progress.step, run)
-        board.scalars(progress.step, {"validation/score": score})
-        if all(score < earlier for _, earlier in progress.scores):
-            progress.best = task.product.get_weights()
-        progress.scores.append((progress.step, score))
+    score = task.score()
+    _check_finite([score], progress.step, run)
+    board.scalars(progress.step, {"validation/score": score})
+    if all(score < earlier for _, earlier in progress.scores):
+        progress.best = task.product.get_weights()
+    progress.scores.append((progress.step, score))
 
 
-def _evenly(count: int, steps: int) -> set[int]:
-    return {math.ceil(steps * i / count) for i in range(1, count + 1)}
+def _evenly(count: int, start: int, stop: int) -> set[int]:
+    """Fewer in a run so short that they would take longer than its steps."""
+    count = min(count, math.ceil((stop - start) / _LOG_EVERY))
+    return {start + math.ceil((stop - start) * i / count) for i in range(1, count + 1)}
 
 
 def _variables(task: Task) -> list[Any]:
@@ -131,9 +158,11 @@ def _draw(task: Task, run: Run) -> bytes:
     return png.getvalue()
 
 
-def _plot_selection(progress: Progress, run: Run) -> None:
+def _plot_selection(progress: Progress, name: str, run: Run) -> None:
     figure = Figure((5, 3.2), layout="constrained")
-    axes = figure.add_subplot(xlabel="step", ylabel="validation score (lower is better)")
+    axes = figure.add_subplot(
+        xlabel="step", ylabel="validation score (lower is better)", title=name
+    )
     axes.plot(*zip(*progress.scores, strict=True), marker=".")
     axes.plot(*min(progress.scores, key=lambda pair: pair[1]), "o", label="chosen")
     axes.legend()

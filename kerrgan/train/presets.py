@@ -2,23 +2,24 @@
 
 from dataclasses import dataclass
 
-from kerrgan.models.recipe import Recipe
+from kerrgan.models.recipe import Recipe, RegressorRecipe, Setting
 
 PRESETS = {
     "fast": Recipe(
         design="polar",
-        widths=(64, 64, 48, 24),
+        widths=(64, 64, 32, 16),
         kimg=64,
         batch=8,
         critic_steps=1,
         learning_rate=0.005,
         final_rate_share=0.1,
         adam_beta2=0.99,
-        penalty_batch=2,
+        penalty_stride=4,
         spin_weight=0.1,
         regress_generated=False,
         average_share=0.05,
         orientations_deg=(0,),
+        extractor="physical",
     ),
     "paper": Recipe(
         design="progressive",
@@ -29,13 +30,23 @@ PRESETS = {
         learning_rate=0.001,
         final_rate_share=1.0,
         adam_beta2=0.999,
-        penalty_batch=16,
+        penalty_stride=1,
         spin_weight=1.0,
         regress_generated=True,
         average_share=0.0,
         orientations_deg=(0, 90, 180, 270),
+        extractor="inception",
     ),
 }
+
+SETTINGS = {
+    "idealised": Setting(quarter_turns=True, shift_uas=0, jitter=0, blur_uas=0),  # the paper's
+    "jittered": Setting(quarter_turns=False, shift_uas=10, jitter=0.1, blur_uas=0),
+    "observed": Setting(quarter_turns=False, shift_uas=10, jitter=0.1, blur_uas=20),
+}
+REGRESSOR = RegressorRecipe(
+    SETTINGS["jittered"], kimg=24, batch=16, learning_rate=0.004, real_share=0.25
+)
 
 
 @dataclass(frozen=True)

@@ -14,13 +14,13 @@ from astropy.utils.exceptions import AstropyWarning
 from numpy.typing import NDArray
 
 from kerrgan.errors import KerrganError
+from kerrgan.physics.constants import M87_RA_DEC_DEG
 from kerrgan.sky.facts import Facts
 from kerrgan.sky.formats.plane import Plane, check_size
 from kerrgan.sky.units import JY_PER_PIXEL
 
 FORMAT = 1
 _UAS_PER_DEGREE = 3.6e9
-_M87_DEG = 187.7059307575226, 12.39112323919932
 _MJD = 57854.0  # 11 April 2017; eht-imaging wants a date
 _TEXT_CARD = 72
 
@@ -181,8 +181,8 @@ def write(path: Path, pixels: NDArray, facts: Facts) -> None:
     cards: list[tuple[Any, ...]] = [("OBJECT", "M87"), ("TELESCOP", "VLBI"), ("RADESYS", "ICRS")]
     for axis, kind, sign, count in [(1, "RA---SIN", -1, columns), (2, "DEC--SIN", 1, rows)]:
         cards += [(f"CTYPE{axis}", kind), (f"CUNIT{axis}", "deg"), (f"CDELT{axis}", sign * step)]
-        cards += [(f"CRPIX{axis}", (count + 1) / 2), (f"CRVAL{axis}", _M87_DEG[axis - 1])]
-    cards += [("OBSRA", _M87_DEG[0]), ("OBSDEC", _M87_DEG[1]), ("MJD", _MJD)]
+        cards += [(f"CRPIX{axis}", (count + 1) / 2), (f"CRVAL{axis}", M87_RA_DEC_DEG[axis - 1])]
+    cards += [("OBSRA", M87_RA_DEC_DEG[0]), ("OBSDEC", M87_RA_DEC_DEG[1]), ("MJD", _MJD)]
     cards += [("FREQ", facts["frequency_ghz"] * 1e9), ("BUNIT", JY_PER_PIXEL.upper())]
     cards += [("STOKES", "I"), ("KERRGAN", FORMAT, "version of the cards below")]
     for name, (card, comment) in _WRITTEN_CARDS.items():

@@ -1,0 +1,178 @@
+"""A whole evaluation: which frames are fair to judge a model by, and what they say of it."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import kerrgan
+from kerrgan.errors import KerrganError
+from kerrgan.evaluate import regression, scores
+from kerrgan.evaluate.checks import Check, run_checks
+from kerrgan.evaluate.evidence import GENERATED, REFERENCE, RIVAL, TRAINING, Evidence, gather
+from kerrgan.evaluate.inception import Inception
+from kerrgan.evaluate.rival import GaussianEmulator
+from kerrgan.library import fresh
+from kerrgan.library.library import Library
+from kerrgan.models.generator import ImageGenerator
+from kerrgan.models.recipe import RegressorRecipe
+
+FORMAT = 1
+_BETWEEN_FRAMES = 48
+_MOST_TESTED = 1000
+
+
+@dataclass(frozen=True)
+class Ground:
+    """The real frames of one model's R_high: those that it learned from, and those it never saw."""
+
+    training: Library
+    reference: Library
+    description: str
+    stride: int = 1
+
+    @classmethod
+    def of(cls, model: ImageGenerator, library: Library) -> "Ground":
+        """The test split, and every frame of a spin that was held out."""
+        card, data = model.card, library.provenance
+        if replace(data, name="", origin="") != replace(card.data, name="", origin=""):
+            raise KerrganError(f"the model learned from {card.data}, not from {data}")
+        frames = library.with_rhigh(card.rhigh)
+        trained = np.isin(frames.spins, card.spins)
+        if len(np.unique(frames.spins[trained])) < len(card.spins):
+            raise KerrganError(f"the library {data.name} lacks some of the spins {card.spins}")
+        reference = frames[~trained | (frames.labels["split"] == "test")]
+        if not np.isin(reference.spins, card.spins).any():
+            raise KerrganError(
+                f"the library {data.name} has no test frames at R_high {card.rhigh:g}"
+            )
+        return cls(frames[trained].split("train"), reference, "the library's test frames")
+
+    def refreshed(self, frames: int, like: Library | None = None) -> "Ground":
+        """With fresh renders as the reference. Those for all of `like`'s R_high share the work."""
+        spins = [*self.reference.spins, *fresh.BETWEEN]
+        rendered = fresh.render(self.training if like is None else like, spins, frames)
+        description = f"{frames} fresh, independent stand-in frames a spin"
+        return Ground(
+            self.training, rendered.with_rhigh(self.training.rhighs[0]), description, fresh.STRIDE
+        )
+
+    def tests(self) -> dict[str, Library]:
+        """Frames for the regression protocol, by kind of spin."""
+        spins = self.reference.spins
+        between, trained = (
+            np.isin(spins, fresh.BETWEEN) & (self.stride > 1),
+            np.isin(spins, self.training.spins),
+        )
+        tests = {
+            "trained spins": self.reference[trained],
+            "held-out spin": self.reference[~trained & ~between],
+            "between spins": self.reference[between & ~trained],
+        }
+        new = np.setdiff1d(fresh.BETWEEN, self.training.spins)
+        if self.stride == 1 and len(new) and fresh.can_render(self.training):
+            tests["between spins"] = fresh.render(self.training, new, _BETWEEN_FRAMES)
+        return {name: frames.thinned(_MOST_TESTED) for name, frames in tests.items() if len(frames)}
+
+
+@dataclass
+class Assessment:
+    name: str
+    model: ImageGenerator
+    ground: Ground
+    evidence: Evidence
+    rival: GaussianEmulator
+    checks: list[Check]
+    extractor: str
+    regressions: dict[str, Any] = field(default_factory=dict)  # by setting
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        model: ImageGenerator,
+        ground: Ground,
+        extractor: str = "physical",
+        seed: int = 0,
+    ) -> "Assessment":
+        orientations = model.card.orientations_deg
+        rival = GaussianEmulator(ground.training, orientations)
+        network = (
+            Inception(ground.training.thinned(256).images()) if extractor == "inception" else None
+        )
+        evidence = gather(
+            {GENERATED: model.generate, RIVAL: rival.generate},
+            ground.training,
+            ground.reference,
+            orientations,
+            seed=seed,
+            stride=ground.stride,
+            extractor=network,
+        )
+        features = network.name if network else "physical statistics"
+        return cls(name, model, ground, evidence, rival, run_checks(evidence), features)
+
+    def regress(
+        self,
+        setting: str,
+        recipe: RegressorRecipe,
+        seeds: int,
+        folder: Path,
+        choose: Callable[[dict[str, regression.Arm]], dict[str, regression.Arm]] = dict,
+    ) -> None:
+        """Run the regression protocol, on the arms that `choose` makes of the usual ones."""
+        training = self.ground.training
+        if len(self.model.card.spins) < 2:
+            raise KerrganError("the regression protocol needs a model of at least two spins")
+        weights = hashlib.sha256(b"".join(w.tobytes() for w in self.model.get_weights()))
+        protocol = regression.Protocol(training, self.ground.tests(), recipe, seeds, folder)
+        arms = choose(regression.arms(training, self.model.generate, self.rival.generate))
+        tests = protocol.run(arms, weights.hexdigest())
+        self.regressions[setting] = {"recipe": asdict(recipe), "seeds": seeds, "tests": tests}
+
+    def metrics(self) -> dict[str, Any]:
+        evidence, roles = self.evidence, (GENERATED, RIVAL, TRAINING)
+        groups = {
+            name: at for name, at in [("trained", evidence.seen), ("unseen", evidence.unseen)] if at
+        }
+        names = evidence.spins[0].truth.names
+
+        def named(values: np.ndarray) -> dict[str, float]:
+            return dict(zip(names, values.tolist(), strict=True))
+
+        return {
+            "kerrgan": kerrgan.__version__,
+            "model": self.name,
+            "card": self.model.record(),
+            "reference": self.ground.description,
+            "checks": [asdict(check) for check in self.checks],
+            "error": {
+                group: {role: scores.error(spins, role) for role in roles if role in spins[0].sets}
+                for group, spins in groups.items()
+            },
+            "spread_ratio": {
+                role: named(scores.spread_ratios(evidence.seen, role)) for role in roles
+            },
+            "extractor": self.extractor,
+            "distances": {
+                group: {role: scores.distances(spins, role) for role in roles}
+                for group, spins in groups.items()
+            },
+            "regression": self.regressions,
+            "spins": [
+                {
+                    "spin": at.spin,
+                    "trained": at.seen,
+                    "reference_frames": len(at.sets[REFERENCE].table),
+                    "effective_frames": float(np.median(at.sets[REFERENCE].effective_size)),
+                    "mean": {role: named(each.table.mean) for role, each in at.sets.items()},
+                    "deviation": {
+                        role: named(each.table.deviation) for role, each in at.sets.items()
+                    },
+                }
+                for at in evidence.spins
+            ],
+        }

@@ -1,0 +1,45 @@
+"""The strongest simple rival to a GAN: principal components and a Gaussian."""
+
+import numpy as np
+from keras import ops
+from numpy.typing import ArrayLike, NDArray
+
+from kerrgan.library.library import Library
+from kerrgan.models.design import PolarDesign
+
+_FITTED_FRAMES = 1000
+_KEPT_VARIANCE = 0.999
+_BATCH = 64
+
+
+class GaussianEmulator:
+    """It has the ring-aligned encoding of the `fast` preset, so only the turbulence differs."""
+
+    def __init__(self, training: Library, orientations_deg: tuple[int, ...] = (0,)) -> None:
+        frames, data = training.thinned(_FITTED_FRAMES), training.provenance
+        images, self.quarters = frames.images(), [angle // 90 for angle in orientations_deg]
+        design = PolarDesign((), data.size, images.shape[-1], len(np.unique(frames.spins)))
+        self.encoding = design.encoding()
+        self.encoding.fit(images, frames.spins, data)
+        encoded = self.encoding.encode(images, frames.spins).reshape(len(frames), -1)
+        self.centre = encoded.mean(axis=0)
+        encoded = (encoded - self.centre) / np.float32(np.sqrt(len(frames)))
+        variances, mixtures = np.linalg.eigh(encoded @ encoded.T)
+        kept = np.cumsum(variances) >= (1 - _KEPT_VARIANCE) * variances.sum()
+        self.components = mixtures[:, kept].T @ encoded  # each as long as its deviation
+
+    def generate(self, spin: ArrayLike, n: int, seed: int) -> NDArray:
+        spins, rng = np.broadcast_to(spin, n).astype(np.float32), np.random.default_rng(seed)
+        images = np.empty((n, self.encoding.size, self.encoding.size, self.encoding.channels), "f4")
+        for start in range(0, n, _BATCH):
+            part = spins[start : start + _BATCH]
+            x = (
+                self.centre
+                + rng.standard_normal((len(part), len(self.components)), "f4") @ self.components
+            )
+            decoded = self.encoding.decode(x.reshape(-1, *self.encoding.shape), part)
+            images[start : start + _BATCH] = ops.convert_to_numpy(decoded)
+        for i, quarters in enumerate(self.quarters):
+            turned = images[i :: len(self.quarters)]
+            turned[:] = np.rot90(turned, -quarters, (1, 2))
+        return images
