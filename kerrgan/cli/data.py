@@ -1,6 +1,7 @@
 """Commands that look at libraries and prepare them."""
 
 import io
+import logging
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -84,6 +85,7 @@ def package(library: "Library") -> None:
     from kerrgan import datasets
 
     datasets.builder.tfds.disable_progress_bar()
+    logging.getLogger("absl").setLevel(logging.ERROR)  # it warns that a new dataset is not yet there
     with redirect_stdout(io.StringIO()):  # TFDS announces downloads that never happen
         name = datasets.package(library)
     click.echo(f'Dataset: tfds.load("{name}")')

@@ -17,12 +17,13 @@ def autocorrelations(movies: Sequence[NDArray]) -> NDArray:
     measured /= (length - np.arange(len(measured)))[:, None]
     measured[0] = 1
 
-    def alive(correlation: NDArray) -> NDArray:
-        return correlation * np.cumprod(measured > 0, axis=0)
-
-    # Taking away a short movie's own mean takes this share of every correlation with it.
-    lost = 1 / effective_size(alive(measured), length)
-    return alive(measured + lost * (1 - measured))
+    # Taking away a short movie's own mean takes a share of every correlation with it.
+    lost = np.zeros(measured.shape[1])
+    for _ in range(3):
+        restored = measured + lost * (1 - measured)
+        restored *= np.cumprod(restored > lost / 4, axis=0)
+        lost = 1 / effective_size(restored, length)
+    return restored
 
 
 def effective_size(correlations: NDArray, frames: int, stride: int = 1) -> NDArray:

@@ -144,7 +144,7 @@ class CPGAN(Trainable):
         return total, {"real_spin_error": loss}
 
     def _score(self, x: Tensor, spin: Tensor, stage: dict[str, Any]) -> Tensor:
-        return ops.cast(self.critic(x, spin, **stage), "float32")
+        return ops.cast(self.critic(self.encoding.shown(x, spin), spin, **stage), "float32")
 
     def _spin_loss(self, x: Tensor, spin: Tensor, stage: dict[str, Any]) -> Tensor:
         predicted = self.regressor(self.encoding.whole(x, spin), training=True, **stage)
@@ -169,7 +169,8 @@ class CPGAN(Trainable):
         """Create every level's weights now, so that a checkpoint is the same at any step."""
         build_levels(self.average)
         for level, image in enumerate(build_levels(self.generator)):
-            self.critic(image, ops.zeros(1), level=level)
+            image = ops.cast(image, "float32")
+            self._score(image, ops.zeros(1), {"level": level})
             self.regressor(image, level=level)
         self.built = True
 

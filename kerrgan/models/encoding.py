@@ -11,7 +11,7 @@ from kerrgan.library.library import Provenance
 from kerrgan.models.backend import Tensor
 from kerrgan.models.layers import Shape
 
-_KNEE = 0.01  # where the scale turns from linear to logarithmic, as a share of a bright pixel
+_KNEE = 0.03  # where the scale turns from linear to logarithmic, as a share of a bright pixel
 _HEADROOM = 0.7  # generated pixels may be about twice as bright as any that was seen
 
 
@@ -45,6 +45,10 @@ class Encoding(keras.Layer):
 
     def whole(self, x: Tensor, spin: Tensor) -> Tensor:
         """The frame with whatever `encode` took out for its spin put back, for the regressor."""
+        return x
+
+    def shown(self, x: Tensor, spin: Tensor) -> Tensor:
+        """The frame as the critic sees it."""
         return x
 
     def vary(self, x: Tensor, draw: Tensor) -> Tensor:

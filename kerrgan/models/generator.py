@@ -78,6 +78,8 @@ class ImageGenerator(keras.Model):
 
     def call(self, inputs: list[Tensor]) -> Tensor:
         z, spin, *angle = inputs
+        if keras.backend.is_int_dtype(z.dtype):  # keys, so that the noise is compiled with the rest
+            z = self.latents(z, z[:, 2])
         return self.encoding.decode(self.network(z, spin), spin, *angle)
 
     def latents(self, seed: Tensor, index: Tensor) -> Tensor:
@@ -131,12 +133,11 @@ class ImageGenerator(keras.Model):
         labels = [_per_image("spin", spin, n, limit=1)]
         if position_angle_deg is not None:
             labels.append(_per_image("position angle", position_angle_deg, n, limit=1e6))
-        words = np.array([seed % 2**32, seed // 2**32], np.uint32)
 
         def batch(start: int) -> NDArray:
             rows = slice(start, min(start + _BATCH, n))
-            index = np.arange(rows.start, rows.stop, dtype=np.int32)
-            latents = self.latents(words, index) if z is None else z[rows]
+            keys = [(seed % 2**32, seed // 2**32, i) for i in range(rows.start, rows.stop)]
+            latents = np.array(keys, np.uint32) if z is None else z[rows]
             return np.asarray(self.predict_on_batch([latents, *(each[rows] for each in labels)]))
 
         return map(batch, range(0, n, _BATCH))

@@ -20,13 +20,12 @@ from kerrgan.models.layers import (
     UpConv,
     downsample,
     leaky,
-    minibatch_deviation,
     to_depth,
 )
 
-_STYLE_SIZE = 32
 _NOISE_MAPS = (16, 4, 2, 1)  # at each scale, coarsest first
 _POWERS, _HARMONICS = 3, 3
+_ZONES = 4  # of radius, within which the critic averages
 
 
 def spin_powers(spin: Tensor) -> Tensor:
@@ -61,7 +60,7 @@ class SmoothMap(keras.Layer):
 
 
 class PolarGenerator(keras.Layer):
-    """z holds a style for the whole frame, then maps of noise for each of four scales."""
+    """z holds maps of noise for each of four scales."""
 
     levels = 1
 
@@ -71,9 +70,8 @@ class PolarGenerator(keras.Layer):
         self.maps = [
             (radii // 16 * 2**i, angles // 16 * 2**i, count) for i, count in enumerate(_NOISE_MAPS)
         ]
-        self.latent_size = _STYLE_SIZE + sum(r * a * count for r, a, count in self.maps)
-        self.style = Dense(64)
-        self.gains = [Dense(width, gain=0.2) for width in widths]
+        self.latent_size = sum(r * a * count for r, a, count in self.maps)
+        self.gains = [Dense(width, gain=0.3) for width in widths]
         self.biases = [SmoothMap(r, a, w) for (r, a, _), w in zip(self.maps, widths, strict=True)]
         self.mixers = [Conv(width, padding="valid") for width in widths]
         self.growers = [UpConv(w - n) for w, n in zip(widths[1:], _NOISE_MAPS[1:], strict=True)]
@@ -81,23 +79,22 @@ class PolarGenerator(keras.Layer):
         self.contrast = SmoothMap(radii, angles, channels)
 
     def call(self, z: Tensor, spin: Tensor, level: int = 0, fade: Tensor = None) -> Tensor:
-        style = leaky(self.style(ops.concatenate([z[:, :_STYLE_SIZE], spin_powers(spin)], axis=1)))
-        start, x = _STYLE_SIZE, None
+        start, x = 0, None
         for i, (radii, angles, count) in enumerate(self.maps):
             stop = start + radii * angles * count
             noise = pad(ops.reshape(z[:, start:stop], (-1, radii, angles, count)))
             x = noise if x is None else ops.concatenate([leaky(self.growers[i - 1](x)), noise], -1)
             x = leaky(self.mixers[i](x) + self.biases[i](spin))
-            x, start = pad(x * (1 + self.gains[i](style))[:, None, None]), stop
+            x, start = pad(x * (1 + self.gains[i](spin_powers(spin)))[:, None, None]), stop
         return self.to_image(x) * (1 + self.contrast(spin))
 
 
 class PolarCritic(keras.Layer):
-    """Scores each scale's features, smoothed over angle, against what the spin should give."""
+    """Scores each scale's features, smoothed over the frame, against what the spin should give."""
 
     def __init__(self, widths: Sequence[int], **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.convs = [Conv(width, 2, padding="valid") for width in reversed(widths)]
+        self.convs = [Conv(width, 2, padding="valid") for width in widths[::-1]]
         self.hidden = Dense(32)
         self.score = Dense(_POWERS, gain=1.0)
 
@@ -107,8 +104,11 @@ class PolarCritic(keras.Layer):
             x = leaky(conv(to_depth(pad(x))))  # a 4 × 4 convolution of stride 2, but faster
             _, radii, angles, width = x.shape
             smooth = ops.matmul(ops.transpose(harmonics(angles, self.compute_dtype)) / angles, x)
-            profiles.append(ops.reshape(smooth, (-1, radii * _HARMONICS * width)))
-        features = ops.concatenate([*profiles, minibatch_deviation(x)], axis=1)
+            depth = max(n for n in range(1, max(radii // _ZONES, 1) + 1) if radii % n == 0)
+            zones = ops.reshape(smooth, (-1, radii // depth, depth, _HARMONICS * width))
+            pooled = ops.sum(zones, axis=2) / depth**0.5
+            profiles.append(ops.reshape(pooled, (-1, radii // depth * _HARMONICS * width)))
+        features = ops.concatenate(profiles, axis=1)
         features = ops.concatenate([features, 4 * leaky(self.hidden(features))], axis=1)
         return 12 * ops.sum(self.score(features) * spin_powers(spin), axis=1)
 

@@ -91,6 +91,15 @@ class PolarEncoding(Encoding):
         mixed = ops.matmul(ops.reshape(x, (-1, self.channels)), self.colours)
         return mean + deviation * ops.reshape(mixed, (-1, *self.shape))
 
+    def shown(self, x: Tensor, spin: Tensor) -> Tensor:
+        """With one more channel that is large where the frame is bright, as its errors are."""
+        first = [
+            ops.split(levels, self.channels, -1)[0]
+            for levels in (self.whole(x, spin), self._maps(spin)[0])
+        ]
+        frame, mean = (ops.exp(ops.minimum(levels, 8) / 2) for levels in first)
+        return ops.concatenate([x, 0.7 * (frame - mean)], axis=-1)
+
     def vary(self, x: Tensor, draw: Tensor) -> Tensor:
         """Roll the turbulence a little way round the ring, or a critic learns frames by heart."""
         radii, angles, channels = self.shape
@@ -133,7 +142,7 @@ class PolarEncoding(Encoding):
                 out[..., i] = ndimage.map_coordinates(plane, at, mode="nearest")
         # Sharpen by as much as `decode`'s linear interpolation will blur.
         for axis, mode in [(1, "nearest"), (2, "wrap")]:
-            levels = ndimage.convolve1d(levels, [-1 / 7, 9 / 7, -1 / 7], axis, mode=mode)
+            levels = ndimage.convolve1d(levels, [-1 / 9, 11 / 9, -1 / 9], axis, mode=mode)
         return levels
 
 

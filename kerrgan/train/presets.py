@@ -1,26 +1,29 @@
 """Presets. They are data: no code asks which one it was given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kerrgan.models.recipe import Recipe, RegressorRecipe, Setting
 
+_FAST = Recipe(
+    design="polar",
+    widths=(64, 64, 48, 32),
+    kimg=48,
+    batch=8,
+    critic_steps=1,
+    learning_rate=0.004,
+    final_rate_share=0.1,
+    adam_beta2=0.99,
+    penalty_stride=4,
+    spin_weight=0.1,
+    regress_generated=False,
+    average_share=0.05,
+    orientations_deg=(0,),
+    extractor="physical",
+)
+
 PRESETS = {
-    "fast": Recipe(
-        design="polar",
-        widths=(64, 64, 32, 16),
-        kimg=64,
-        batch=8,
-        critic_steps=1,
-        learning_rate=0.005,
-        final_rate_share=0.1,
-        adam_beta2=0.99,
-        penalty_stride=4,
-        spin_weight=0.1,
-        regress_generated=False,
-        average_share=0.05,
-        orientations_deg=(0,),
-        extractor="physical",
-    ),
+    "fast": _FAST,
+    "large": replace(_FAST, widths=(256, 192, 128, 64), kimg=1600, batch=32, learning_rate=0.003),
     "paper": Recipe(
         design="progressive",
         widths=(512, 256, 128, 64, 32, 16),
@@ -45,7 +48,7 @@ SETTINGS = {
     "observed": Setting(quarter_turns=False, shift_uas=10, jitter=0.1, blur_uas=20),
 }
 REGRESSOR = RegressorRecipe(
-    SETTINGS["jittered"], kimg=24, batch=16, learning_rate=0.004, real_share=0.25
+    SETTINGS["jittered"], kimg=12, batch=16, learning_rate=0.004, real_share=0.25
 )
 
 

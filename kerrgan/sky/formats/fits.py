@@ -149,7 +149,7 @@ def _split_axes(header: fits.Header, cube: NDArray) -> Iterator[tuple[NDArray, F
         values = header.get(f"CRVAL{axis}", 1) + step * offsets
         if kind.startswith("FREQ"):
             unit = str(header.get(f"CUNIT{axis}") or "Hz").replace("HZ", "Hz")
-            ghz = u.Unit(unit).to(u.GHz, values)
+            ghz = u.Unit(unit).to(u.Hz, values) / 1e9
             choices.append([(i, {"frequency_ghz": ghz[i]}, None) for i in range(count)])
         elif kind.startswith("STOKES"):
             if 1 not in values:

@@ -1,0 +1,67 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import kerrgan
+from kerrgan import KerrganError
+
+
+def assert_same(a, b):
+    np.testing.assert_allclose(a, b, rtol=1e-4, atol=1e-5 * np.max(b))
+
+
+def test_images_are_in_the_librarys_units(model):
+    images = model.generate(0.3, n=40, seed=0)
+    assert (images.shape, images.dtype) == ((40, 32, 32, 2), np.float32)
+    assert images.sum(axis=(1, 2)).mean(axis=0) == pytest.approx([0.48, 0.33], rel=0.25)
+
+
+def test_an_image_does_not_depend_on_its_batch(model):
+    spins = np.linspace(-1, 1, 70)
+    assert_same(model.generate(spins[:3], seed=5), model.generate(spins, seed=5)[:3])
+    z = np.random.default_rng(0).standard_normal((70, model.latent_size))
+    assert_same(model.generate(spins[69], z=z[69:]), model.generate(spins, z=z)[69:])
+    assert not np.allclose(model.generate(0, seed=5), model.generate(0, seed=5 + 2**32))
+
+
+def test_a_position_angle_turns_east_of_north(model):
+    plain, turned = (model.generate(0.5, 2, 0, position_angle_deg=angle) for angle in (None, 90))
+    np.testing.assert_allclose(turned, np.rot90(plain, -1, (1, 2)), atol=1e-4 * plain.max())
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"spin": 1.01},
+        {"spin": np.nan},
+        {"spin": "high"},
+        {"spin": [0, 0], "n": 3},
+        {"spin": 0, "n": -1},
+        {"spin": 0, "seed": 0.5},
+        {"spin": 0, "z": np.zeros((1, 3))},
+    ],
+)
+def test_bad_arguments_are_refused(model, arguments):
+    with pytest.raises(KerrganError, match="must be"):
+        model.generate(**arguments)
+
+
+def test_a_damaged_or_foreign_model_gets_a_clear_error(run, tmp_path):
+    folder = shutil.copytree(run / "model", tmp_path / "model")
+    weights = bytearray((folder / "weights.npz").read_bytes())
+    weights[len(weights) // 2] ^= 1
+    (folder / "weights.npz").write_bytes(weights)
+    with pytest.raises(KerrganError, match="damaged"):
+        kerrgan.load(folder)
+    np.savez(folder / "weights.npz", **{"weights/0": np.array([print])})
+    with pytest.raises(KerrganError, match="damaged"):
+        kerrgan.load(folder)
+    for record, cause in [
+        ({"format": 1, "kind": "os.system"}, "unknown kind"),
+        ({"format": 2}, "upgrade"),
+    ]:
+        (folder / "model.json").write_text(json.dumps(record))
+        with pytest.raises(KerrganError, match=cause):
+            kerrgan.load(folder)
