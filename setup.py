@@ -38,7 +38,7 @@ setup(
         "cuda": ["tensorflow[and-cuda]>=2.21,<3"],
         "inception": INCEPTION,
         "jax": JAX,
-        "test": [*INCEPTION, *JAX, "ehtim", "hypothesis", "mypy", "pytest", "ruff"],
+        "test": [*INCEPTION, *JAX, "ehtim", "hypothesis", "mypy", "pytest", "pytest-xdist", "ruff"],
     },
     entry_points={"console_scripts": ["kerrgan = kerrgan.cli:main"]},
 )

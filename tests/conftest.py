@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 import toys
 from hypothesis import settings
@@ -88,6 +89,10 @@ def tensorflow_gan():
     for part in ["", ".python", ".python.eval", ".python.losses"]:
         module = sys.modules[f"tensorflow_gan{part}"] = ModuleType(f"tensorflow_gan{part}")
         module.__path__ = [spec.submodule_search_locations[0] + part.replace(".", "/")]
+    # Its one use of tensorflow-probability, which no longer imports either, is this.
+    sys.modules["tensorflow_probability"] = SimpleNamespace(
+        stats=SimpleNamespace(covariance=lambda x: np.cov(x.numpy().T, bias=True))
+    )
     return SimpleNamespace(
         losses=import_module("tensorflow_gan.python.losses.losses_impl"),
         metrics=import_module("tensorflow_gan.python.eval.classifier_metrics"),

@@ -85,7 +85,9 @@ def package(library: "Library") -> None:
     from kerrgan import datasets
 
     datasets.builder.tfds.disable_progress_bar()
-    logging.getLogger("absl").setLevel(logging.ERROR)  # it warns that a new dataset is not yet there
+    logging.getLogger("absl").setLevel(
+        logging.ERROR
+    )  # it warns that a new dataset is not yet there
     with redirect_stdout(io.StringIO()):  # TFDS announces downloads that never happen
         name = datasets.package(library)
     click.echo(f'Dataset: tfds.load("{name}")')

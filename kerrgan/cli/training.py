@@ -67,13 +67,28 @@ def train(
 @click.argument("model")
 @click.argument("directory", type=options.PATH)
 def export(model: str, directory: Path) -> None:
-    """Add MODEL to DIRECTORY as the next numbered SavedModel, for TF Serving."""
+    """Add MODEL to DIRECTORY as the next numbered SavedModel, for TF Serving.
+
+    `kerrgan export zoo DIRECTORY` gives each shipped model a folder, and writes models.config.
+    """
     import kerrgan
     from kerrgan.models import store
 
-    options.say_origin(store.origin(model))
     os.environ["KERAS_BACKEND"] = "tensorflow"
-    loaded = kerrgan.load(model)
-    from kerrgan.export import savedmodel
+    whole_zoo = model == "zoo" and not Path(model).exists()
+    bases = (
+        {path: directory / name for name, path in store.shipped().items()}
+        if whole_zoo
+        else {Path(model): directory}
+    )
+    options.say_origin(" + ".join(sorted(set(map(store.origin, bases)))))
+    for source, base in bases.items():
+        loaded = kerrgan.load(source)
+        from kerrgan.export import savedmodel
 
-    click.echo(f"Exported {savedmodel.export(loaded, directory)}")
+        click.echo(f"Exported {savedmodel.export(loaded, base)}")
+    if whole_zoo:
+        savedmodel.write_config(directory / "models.config", bases.values())
+        click.echo(
+            f"Serve with: tensorflow_model_server --model_config_file={directory / 'models.config'}"
+        )

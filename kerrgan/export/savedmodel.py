@@ -1,11 +1,13 @@
 """Writing numbered SavedModels, so that a server that polls the folder never sees half of one."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import keras
 import tensorflow as tf
 from tensorflow_serving.apis import prediction_log_pb2
+from tensorflow_serving.config.model_server_config_pb2 import ModelServerConfig
 
 import kerrgan
 from kerrgan.errors import KerrganError
@@ -32,6 +34,17 @@ def export(model: Any, base: Path) -> Path:
             write_record(draft / "assets.extra" / "provenance.json", FORMAT, provenance)
             _write_warm_up(draft / "assets.extra" / "tf_serving_warmup_requests", signatures)
     return target
+
+
+def write_config(path: Path, bases: Iterable[Path]) -> None:
+    """A config for TF Serving that names each model after its folder."""
+    config = ModelServerConfig()
+    for base in bases:
+        config.model_config_list.config.add(
+            name=base.name, base_path=str(base.resolve()), model_platform="tensorflow"
+        )
+    with staged(path) as draft:
+        draft.write_text(str(config), encoding="utf-8")
 
 
 def _write_warm_up(path: Path, signatures: dict[str, Endpoint]) -> None:

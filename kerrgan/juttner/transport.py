@@ -26,6 +26,7 @@ def log_scaled_energy(w: Weights, z: Any, theta: Any, xp: Any) -> Any:
     """log(x/Θ) for (n,) `z` and (n,) or (1,) `theta`. `xp` is `numpy` or `keras.ops`."""
     gates = xp.tanh(w.gate_slope * (xp.log(theta) / math.log(10)) + w.gate_offset)
     terms = xp.matmul(w.mix, gates) + w.mix_offset
-    from_knee = z - w.knee
-    hinges = from_knee - xp.sqrt(from_knee * from_knee + w.softness * w.softness)
+    from_knee, soft = z - w.knee, w.softness * w.softness
+    # Each is zero at z = 0, so that the first term alone sets the median. That trains far better.
+    hinges = z + xp.sqrt(w.knee * w.knee + soft) - xp.sqrt(from_knee * from_knee + soft)
     return terms[0] + xp.square(terms[1]) * z + xp.sum(xp.square(terms[2:]) * hinges, axis=0)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from kerrgan.juttner import transport
 from kerrgan.models.backend import Logs, Tensor, Trainable
 
-_TAIL_WEIGHT = 0.003  # beside 1 at the median; without it, nothing would hold the far tails
+_TAIL_WEIGHT = 0.0002  # beside 1 at the median; without it, nothing would hold the far tails
 
 
 class TransportGenerator(keras.Model):
@@ -26,12 +26,12 @@ class TransportGenerator(keras.Model):
         super().__init__(**kwargs)
         self.gates, self.hinges = gates, hinges
         initial = transport.Weights(
-            gate_slope=np.ones((gates, 1)),
-            gate_offset=np.linspace(-1.5, 2, gates)[:, None],
+            gate_slope=np.full((gates, 1), 1.3),
+            gate_offset=np.linspace(-2, 2.5, gates)[:, None],
             mix=np.random.default_rng(seed).normal(0, 0.01, (hinges + 2, gates)),
-            mix_offset=np.array([2.5, *[0.45] * (hinges + 1)])[:, None],
-            knee=np.linspace(-4, 2, hinges)[:, None],
-            softness=np.full((hinges, 1), 2.5),
+            mix_offset=np.array([0.5, 0.3, *[0.4] * hinges])[:, None],
+            knee=np.linspace(-4.5, 2.5, hinges)[:, None],
+            softness=np.full((hinges, 1), 2.0),
         )
         self.arrays = [self.add_weight(a.shape, keras.initializers.Constant(a)) for a in initial]
         self.built = True

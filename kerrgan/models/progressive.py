@@ -35,7 +35,12 @@ class _SameUpConv(UpConv):
         return grown
 
 
-class ProgressiveGenerator(keras.Layer):
+class _Growing(keras.Layer):
+    def build(self, *shapes: Any) -> None:
+        """Each level builds when it is first called, which Keras would otherwise warn of."""
+
+
+class ProgressiveGenerator(_Growing):
     """Table 2. `widths` are the channels that leave each level."""
 
     levels = TOP + 1
@@ -61,7 +66,7 @@ class ProgressiveGenerator(keras.Layer):
         return fade_in(upsample(ops.tanh(self.to_image[level - 1](previous))), image, fade)
 
 
-class ProgressiveCritic(keras.Layer):
+class ProgressiveCritic(_Growing):
     """Table 3. It is not told the spin."""
 
     def __init__(self, widths: Sequence[int], **kwargs: Any) -> None:
@@ -84,7 +89,7 @@ class ProgressiveCritic(keras.Layer):
         return self.score(x[:, 0, 0])[:, 0]
 
 
-class ProgressiveRegressor(keras.Layer):
+class ProgressiveRegressor(_Growing):
     """Table 4. At each level, the first convolution is one that reads the image."""
 
     def __init__(self, **kwargs: Any) -> None:
@@ -109,7 +114,8 @@ class ProgressiveRegressor(keras.Layer):
 
 def _normalised_conv(width: int) -> keras.Layer:
     conv = keras.layers.Conv2D(width, 3, padding="same")
-    norm = keras.layers.BatchNormalization(momentum=0.9, synchronized=True)
+    across_replicas = keras.backend.backend() == "tensorflow"
+    norm = keras.layers.BatchNormalization(momentum=0.9, synchronized=across_replicas)
     return keras.layers.Pipeline([conv, norm, keras.layers.LeakyReLU(0.01)])
 
 

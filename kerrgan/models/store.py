@@ -27,17 +27,21 @@ def save_model(folder: Path, model: Any) -> None:
         save_arrays(draft / "weights.npz", {"weights": model.get_weights()})
 
 
+def shipped() -> dict[str, Path]:
+    folders = [file.parent for file in ZOO.glob("*/model.json")]
+    return {path.name: path for path in sorted(folders, key=lambda p: (len(p.name), p.name))}
+
+
 def locate(model: str | Path) -> Path:
     """The model folder that a run folder, a model folder or a zoo name stands for."""
     path = Path(model).expanduser()
-    shipped = {file.parent.name: file.parent for file in ZOO.glob("*/model.json")}
-    for folder in [path / "model", path, shipped.get(str(model), path)]:
+    for folder in [path / "model", path, shipped().get(str(model), path)]:
         if (folder / "model.json").is_file():
             return folder
     if (path / "run.json").is_file():
         raise KerrganError(f"the run in {path} has not finished; run its command again to resume")
-    zoo = f"; the zoo has {', '.join(sorted(shipped))}" if shipped else ""
-    raise KerrganError(f"{model} is not a run folder, a model folder or a name in the zoo{zoo}")
+    zoo = ", ".join(shipped())
+    raise KerrganError(f"{model} is not a run folder, a model folder or a name in the zoo: {zoo}")
 
 
 def describe(model: str | Path, kind: str | None = None) -> dict[str, Any]:

@@ -72,11 +72,11 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
             labels = sum(fact_name(title) is not None for title in titles)
             if any(squash(t) in _FILE_COLUMNS for t in titles) and (labels or delimiter != " "):
                 candidates.append(
-                    (labels, len(titles), -number, delimiter != " ", delimiter, titles)
+                    (labels, delimiter != " ", len(titles), -number, delimiter, titles)
                 )
     if not candidates:
         raise NotAManifestError("it has no column headed 'file'")
-    _, _, negated, _, delimiter, titles = max(candidates)
+    *_, negated, delimiter, titles = max(candidates)
     return -negated, delimiter, titles
 
 

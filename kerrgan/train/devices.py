@@ -67,7 +67,8 @@ class Replicas(Devices):
                 return tuple(tf.split(whole, count)[number] for whole in (x, y))
 
             shares = strategy.experimental_distribute_values_from_function(share)
-            return strategy.reduce("mean", strategy.run(model.update, shares), axis=None)
+            logs = strategy.run(model.update, shares)
+            return {name: strategy.reduce("mean", logs[name], None) for name in sorted(logs)}
 
         self.strategy, self._step = strategy, tf.function(step, autograph=False)
 
@@ -87,6 +88,14 @@ class Replicas(Devices):
             ) from None
 
 
+@cache
+def _mirrored(names: tuple[str, ...]) -> Any:
+    """Made once, since a second strategy would number its exchanges as the first did."""
+    import tensorflow as tf
+
+    return tf.distribute.MirroredStrategy(names)
+
+
 def devices_for(batch: int) -> Devices:
     """All hosts' devices, or as many of this host's as the batch can be shared among."""
     if not uses_tensorflow():
@@ -99,7 +108,7 @@ def devices_for(batch: int) -> Devices:
         usable = max((n for n in counts if n <= len(local)), default=1)
         if usable == 1:
             return Devices()
-        strategy = tf.distribute.MirroredStrategy([device.name for device in local[:usable]])
+        strategy = _mirrored(tuple(device.name for device in local[:usable]))
     if strategy.num_replicas_in_sync not in counts:
         raise KerrganError(
             f"this preset's batch of {batch} can be shared among {' or '.join(map(str, counts))} "

@@ -15,7 +15,7 @@ from kerrgan.models.juttner_transport import QuantileFit, TransportGenerator
 from kerrgan.train.loop import Task
 from kerrgan.train.presets import JuttnerRecipe
 
-_GATES, _HINGES = 6, 4
+_GATES, _HINGES = 8, 6
 _VALIDATION_THETAS = np.geomspace(*THETA_RANGE, 14)
 _POOLED_DRAWS = 50_000
 

@@ -64,7 +64,7 @@ class JuttnerRecipe:
 
 JUTTNER_PRESETS = {
     "conditional": JuttnerRecipe(
-        "transport", steps=40_000, batch=2048, learning_rate=0.004, theta=None
+        "transport", steps=60_000, batch=1024, learning_rate=0.004, theta=None
     ),
     "paper": JuttnerRecipe("adversarial", steps=8000, batch=512, learning_rate=0.002, theta=0.4),
 }

@@ -22,7 +22,8 @@ def paper_files(folder, spin="0.50", inclination=163, frequencies=(230, 345), bl
     folder.mkdir(exist_ok=True)
     for frame in range(frames):
         for ghz in frequencies:
-            name = f"M87_SANE_a={spin}_inc={inclination}_Rhigh=005_freq={ghz}_fr{frame:03}_blur{blur:03}.npy"
+            name = f"M87_SANE_a={spin}_inc={inclination}_Rhigh=005_freq={ghz}"
+            name += f"_fr{frame:03}_blur{blur:03}.npy"
             np.save(folder / name, toys.crescent(40, north=20) * (frame + 1) * 230 / ghz)
     return folder
 

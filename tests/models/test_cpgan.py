@@ -26,7 +26,7 @@ def here():
 
 
 def test_plain_fit_trains(here):
-    assert np.mean(abs(here["fast"]) > 1e-4) > 0.9
+    assert np.mean(abs(here["fast"]) > 1e-4) > 0.75  # at this size, some taps see only padding
     assert 0.1 < np.mean(abs(here["paper"]) > 1e-4) < 0.6  # the levels that have grown in
 
 

@@ -89,6 +89,8 @@ CLEAN = "file,spin,rhigh,freq_ghz,fov_uas\nx.npy,-0.5,10,230,160\n"
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace(",", ";").replace("-0.5", "-0,5"),
         CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " , ", 4),
+        CLEAN.replace(",", "  "),
         "My library,,,,\n\n" + CLEAN + ",,,,\n",
         'File, Spin ,R_high,Freq (GHz),FOV (µas),notes\n"x.npy",−0.5,10.0,2.3E+02,160,"a, b"\n',
     ],
