@@ -1,55 +1,58 @@
 """Retrain and rescore the zoo, and rewrite its cards. It resumes, keeping its work in runs/zoo.
 
-build.py [R_high...] does only some of the models' work; the pages wait until all have scores.
+build.py [STAGE [R_high...]] does one of train, score, regress and pages, for some of the models.
 """
 
 import logging
 import shutil
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pages
 
 import kerrgan
 from kerrgan.library import catalogue
+from kerrgan.library.library import Library
 from kerrgan.models import store
 from kerrgan.runtime import start_keras
+from kerrgan.storage import write_record
 from kerrgan.train.job import train_generator
 from kerrgan.train.presets import PRESETS, REGRESSOR, SETTINGS
 
-RUNS = Path("runs/zoo")
 FRESH_FRAMES, SEEDS = 200, 3
+REGRESSION = replace(REGRESSOR, setting=SETTINGS["idealised"], kimg=8)  # there are 84 fits
 
 
-def score(name: str, folder: Path, library) -> None:
-    from kerrgan.evaluate.assessment import Assessment, Ground
+def build(stage: str, library: Library, rhigh: float) -> None:
+    from kerrgan.evaluate.assessment import FORMAT, Assessment, Ground
     from kerrgan.evaluate.report import write_report
 
-    model = kerrgan.load(folder)
+    name, run = pages.name_of(rhigh), pages.run_of(rhigh)
+    if stage == "train":
+        trained = train_generator(library, rhigh, PRESETS["fast"], run)
+        shutil.copytree(trained.model, store.ZOO / name, dirs_exist_ok=True)
+        return
+    model = kerrgan.load(run)
     ground = Ground.of(model, library).refreshed(FRESH_FRAMES, like=library)
-    assessment = Assessment.of(name, model, ground, "inception")
-    assessment.regress(
-        "idealised", replace(REGRESSOR, setting=SETTINGS["idealised"]), SEEDS, folder / "fits"
-    )
-    write_report(assessment, folder)
+    if stage == "regress":
+        scores = ground.regress(model, REGRESSION, SEEDS, run / "fits")
+        write_record(run / "regression.json", FORMAT, scores)
+    elif not (run / "metrics.json").exists():
+        write_report(Assessment.of(name, model, ground, "inception"), run)
 
 
-def main(*chosen: str) -> None:
+def main(only: str = "", *rhighs: str) -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("kerrgan").setLevel(logging.INFO)
     start_keras()
     library = catalogue.open_named("standin")
     print(f"Data: {library.provenance.origin}")
-    folders = {f"standin-rhigh{rhigh:g}": RUNS / f"rhigh{rhigh:g}" for rhigh in library.rhighs}
-    for rhigh, (name, folder) in zip(library.rhighs, folders.items(), strict=True):
-        if not chosen or rhigh in map(float, chosen):
-            run = train_generator(library, rhigh, PRESETS["fast"], folder)
-            shutil.copytree(run.model, store.ZOO / name, dirs_exist_ok=True)
-            if not (folder / "metrics.json").exists():
-                score(name, folder, library)
-    if all((folder / "metrics.json").exists() for folder in folders.values()):
-        pages.write(folders)
+    for stage in "train", "score", "regress":
+        if only in ("", stage):
+            for rhigh in map(float, rhighs or library.rhighs):
+                build(stage, library, rhigh)
+    if only in ("", "pages"):
+        pages.write(library.rhighs)
 
 
 if __name__ == "__main__":

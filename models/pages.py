@@ -14,7 +14,7 @@ from kerrgan.sky.sheet import draw_sheet
 ROOT = Path(__file__).parents[1]
 SPINS = -0.94, -0.75, -0.25, 0.25, 0.75, 0.94
 ARMS = "TRTR", "TSTR", "T(S+R)TR", "T(PCA+R)TR"
-TABLE_5 = {  # of Mohan et al.: TRTR, TSTR and T(S+R)TR
+TABLE_5 = {  # of the paper: TRTR, TSTR and T(S+R)TR
     1: (0.975, 0.978, 0.985),
     5: (0.926, 0.909, 0.931),
     10: (0.917, 0.935, 0.943),
@@ -25,9 +25,21 @@ TABLE_5 = {  # of Mohan et al.: TRTR, TSTR and T(S+R)TR
 }
 
 
-def write(folders: dict[str, Path]) -> None:
+def name_of(rhigh: float) -> str:
+    return f"standin-rhigh{rhigh:g}"
+
+
+def run_of(rhigh: float) -> Path:
+    return Path(f"runs/zoo/rhigh{rhigh:g}")
+
+
+def write(rhighs: list[float]) -> None:
+    def read(rhigh: float, file: str) -> dict:
+        return json.loads((run_of(rhigh) / file).read_bytes())
+
     zoo = {
-        name: json.loads((folder / "metrics.json").read_text()) for name, folder in folders.items()
+        name_of(r): read(r, "metrics.json") | {"regression": read(r, "regression.json")}
+        for r in rhighs
     }
     rows = {name: kerrgan.load(name).generate(SPINS, seed=i)[..., 0] for i, name in enumerate(zoo)}
     titles = {
@@ -100,7 +112,7 @@ def _scores(zoo: list[dict]) -> Iterator[str]:
         return lambda m: 1000 * m["distances"]["unseen"][role]["kid"]
 
     def r2(m: dict, test: str, arm: str) -> dict:
-        return m["regression"]["idealised"]["tests"][test][arm]["r2"]
+        return m["regression"]["tests"][test][arm]["r2"]
 
     def regression(test: str, paper: bool) -> str:
         rows = [["R_high", *ARMS, *["the paper's TRTR, TSTR, T(S+R)TR"] * paper]]
@@ -157,10 +169,12 @@ frames' by at most half as much as the rival's does. KID is on InceptionV3 featu
             "KID, real": kid("training"),
         }
     )
-    yield """## Spin regression
+    yield f"""## Spin regression
 
-R², as the mean ± standard error of three seeds, in the idealised setting. The paper's Table 5 is
-beside ours, but **the data differ**: it used GRMHD images, and gives the best of several test sets.
+R², as the mean ± standard error of three seeds, in the idealised setting. Each fit sees
+{zoo[0]["regression"]["recipe"]["kimg"]:g},000 images, a third of the default. The paper's
+Table 5 is beside ours, but **the data differ**: it used GRMHD images, and gives
+the best of several test sets.
 
 At the trained spins:
 """

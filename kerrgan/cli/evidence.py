@@ -78,16 +78,16 @@ def evaluate(
     from kerrgan.evaluate.report import write_report
 
     ground = Ground.of(generator, library)
+    ground = ground if fresh is None else ground.refreshed(fresh)
     with exclusive(out):
-        assessment = Assessment.of(
-            name, generator, ground if fresh is None else ground.refreshed(fresh), extractor, seed
-        )
+        assessment = Assessment.of(name, generator, ground, extractor, seed)
         if regression and len(card["spins"]) < 2:
             click.echo("Note: one spin cannot support the regression protocol", err=True)
         elif regression:
             for each in dict.fromkeys(setting):
-                assessment.regress(
-                    each, replace(recipe, setting=SETTINGS[each]), seeds, out / "fits"
+                chosen = replace(recipe, setting=SETTINGS[each])
+                assessment.regressions[each] = ground.regress(
+                    generator, chosen, seeds, out / "fits"
                 )
         metrics = write_report(assessment, out)
     shown = [tables.check_rows(metrics), tables.sample_rows(metrics)]

@@ -1,7 +1,6 @@
 """A whole evaluation: which frames are fair to judge a model by, and what they say of it."""
 
 import hashlib
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -77,6 +76,22 @@ class Ground:
             tests["between spins"] = fresh.render(self.training, new, _BETWEEN_FRAMES)
         return {name: frames.thinned(_MOST_TESTED) for name, frames in tests.items() if len(frames)}
 
+    def regress(
+        self, model: ImageGenerator, recipe: RegressorRecipe, seeds: int, folder: Path
+    ) -> dict[str, Any]:
+        """Run the regression protocol. Each fit's answers are kept in `folder`."""
+        if len(model.card.spins) < 2:
+            raise KerrganError("the regression protocol needs a model of at least two spins")
+        rival = GaussianEmulator(self.training, model.card.orientations_deg)
+        arms = regression.arms(self.training, model.generate, rival.generate)
+        weights = hashlib.sha256(b"".join(array.tobytes() for array in model.get_weights()))
+        protocol = regression.Protocol(self.training, self.tests(), recipe, seeds, folder)
+        return {
+            "recipe": asdict(recipe),
+            "seeds": seeds,
+            "tests": protocol.run(arms, weights.hexdigest()),
+        }
+
 
 @dataclass
 class Assessment:
@@ -84,7 +99,6 @@ class Assessment:
     model: ImageGenerator
     ground: Ground
     evidence: Evidence
-    rival: GaussianEmulator
     checks: list[Check]
     extractor: str
     regressions: dict[str, Any] = field(default_factory=dict)  # by setting
@@ -113,25 +127,7 @@ class Assessment:
             extractor=network,
         )
         features = network.name if network else "physical statistics"
-        return cls(name, model, ground, evidence, rival, run_checks(evidence), features)
-
-    def regress(
-        self,
-        setting: str,
-        recipe: RegressorRecipe,
-        seeds: int,
-        folder: Path,
-        choose: Callable[[dict[str, regression.Arm]], dict[str, regression.Arm]] = dict,
-    ) -> None:
-        """Run the regression protocol, on the arms that `choose` makes of the usual ones."""
-        training = self.ground.training
-        if len(self.model.card.spins) < 2:
-            raise KerrganError("the regression protocol needs a model of at least two spins")
-        weights = hashlib.sha256(b"".join(w.tobytes() for w in self.model.get_weights()))
-        protocol = regression.Protocol(training, self.ground.tests(), recipe, seeds, folder)
-        arms = choose(regression.arms(training, self.model.generate, self.rival.generate))
-        tests = protocol.run(arms, weights.hexdigest())
-        self.regressions[setting] = {"recipe": asdict(recipe), "seeds": seeds, "tests": tests}
+        return cls(name, model, ground, evidence, run_checks(evidence), features)
 
     def metrics(self) -> dict[str, Any]:
         evidence, roles = self.evidence, (GENERATED, RIVAL, TRAINING)

@@ -18,7 +18,7 @@ Extractor = Callable[[NDArray], NDArray]
 TRAINING, REFERENCE, GENERATED, RIVAL = "training", "reference", "generated", "rival"
 _MOST_REAL = 256  # consecutive frames of a spin
 _ENOUGH = 64  # reference frames, for their own mean image and deviations to serve as the truth
-_EXTRACTED = 64  # frames of a set that an extractor is run on
+_EXTRACTED = 32  # frames of a set that an extractor is run on
 _EXAMPLES = 3
 
 
@@ -106,7 +106,8 @@ def gather(
             role: oriented(frames.with_spin(spin)[:_MOST_REAL], orientations_deg)
             for role, frames in real.items()
         }
-        basis = sets[REFERENCE if len(sets[REFERENCE]) >= _ENOUGH else list(sets)[-1]].mean(axis=0)
+        enough = len(sets[REFERENCE]) >= _ENOUGH
+        basis = np.concatenate(list(sets.values())[: 1 if enough else 2]).mean(axis=0)
         sets |= {role: make(spin, count, seed * 1000 + number) for role, make in makers.items()}
         measured = {
             role: _measure(images, basis, means.get(spin, basis), known, training, extractor)
@@ -163,7 +164,9 @@ def _measure(
         deviation=first.std(axis=0),
         spectrum=texture.power_spectra(texture.residuals(first, true_mean[..., 0])).mean(axis=0),
         amplitudes=interferometry.amplitudes(first, data.pixel_uas, data.frequencies_ghz[0]),
-        features=None if extractor is None else extractor(images[:_EXTRACTED]),
+        features=None
+        if extractor is None
+        else extractor(images[:: max(len(images) // _EXTRACTED, 1)][:_EXTRACTED]),
         nearest_distance=distance,
         nearest_row=row,
     )

@@ -122,7 +122,7 @@ def closure_phases(evidence: Evidence) -> Figure:
                 "histtype": "step",
                 "density": True,
             }
-            axes.hist((phases + 180) % 360 - 180, 30, (-180, 180), **style)
+            axes.hist((phases + 180) % 360 - 180, 30, range=(-180, 180), **style)
         axes.set(
             xlabel="closure phase (°)", title=f"{'-'.join(triangle)}, {hour:g} h UTC", yticks=[]
         )

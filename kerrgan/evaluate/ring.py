@@ -45,14 +45,19 @@ def _measure(image: NDArray, centre_pixels: float) -> tuple[float, ...]:
     x, y = (lit.sum(axis=0) * axis).sum() / lit.sum(), (lit.sum(axis=1) * axis).sum() / lit.sum()
 
     # A centre that is off by d makes the peak radii swing by d over angle. Step against that.
+    # The dim side of a blurred crescent may have no peak, and then says nothing of the centre.
     spokes = np.empty((_SPOKES, int(0.4 * size / _STEP)))
     for damping in (1.0, 1.0, 0.7, 0.5, 0.3, 0.0):
         _sample_spokes(image, x, y, cos, sin, spokes)
         peaks = np.array([_peak(spoke) for spoke in spokes])
-        x += damping * 2 * (peaks * cos).mean() * _STEP
-        y += damping * 2 * (peaks * sin).mean() * _STEP
+        found = np.flatnonzero(peaks > 0)
+        if len(found) < _SPOKES // 8:  # no ring at all
+            found, peaks = np.arange(_SPOKES), np.zeros(_SPOKES)
+        right, up = _swing(peaks[found], cos[found], sin[found])
+        x, y = x + damping * right * _STEP, y + damping * up * _STEP
 
-    width = np.array([_full_width(spoke) for spoke in spokes]).mean()
+    width = np.array([_full_width(spokes[i], round(peaks[i])) for i in found]).mean()
+    peaks = peaks[found]
     inner, outer = max(int(peaks.mean() - width / 2), 0), int(peaks.mean() + width / 2) + 2
     around = spokes[:, inner:outer].sum(axis=1)
     total = max(around.sum(), 1e-30)
@@ -87,16 +92,28 @@ def _sample_spokes(
 
 @njit(cache=True)
 def _peak(spoke: NDArray) -> float:
-    """The index of the maximum, refined by a parabola through its neighbours."""
-    k = 1 + np.argmax(spoke[1:-1])
+    """The index of the highest hump, refined by a parabola; or zero if none stands out."""
+    k, height = 0, 0.2 * spoke[0]
+    for i in range(1, len(spoke) - 1):
+        if spoke[i] > height and spoke[i - 1] < spoke[i] >= spoke[i + 1]:
+            k, height = i, spoke[i]
+    if k == 0:
+        return 0.0
     curvature = spoke[k - 1] - 2 * spoke[k] + spoke[k + 1]
-    shift = (spoke[k - 1] - spoke[k + 1]) / (2 * curvature) if curvature < 0 else 0.0
-    return float(k + min(max(shift, -0.5), 0.5))
+    return float(k + (spoke[k - 1] - spoke[k + 1]) / (2 * curvature))
 
 
 @njit(cache=True)
-def _full_width(spoke: NDArray) -> float:
-    top = int(np.argmax(spoke))
+def _swing(peaks: NDArray, cos: NDArray, sin: NDArray) -> tuple[float, float]:
+    """The (a, b) that best fit peaks = r + a cos + b sin, held back where an arc is short."""
+    c, s, held = cos - cos.mean(), sin - sin.mean(), 0.5 * (_SPOKES - len(peaks))
+    cc, ss, cs = (c * c).sum() + held, (s * s).sum() + held, (c * s).sum()
+    pc, ps, determinant = (peaks * c).sum(), (peaks * s).sum(), cc * ss - cs * cs
+    return (ss * pc - cs * ps) / determinant, (cc * ps - cs * pc) / determinant
+
+
+@njit(cache=True)
+def _full_width(spoke: NDArray, top: int) -> float:
     half, width = spoke[top] / 2, 0.0
     for direction in (-1, 1):
         k = top

@@ -49,11 +49,11 @@ class BlockGenerator(keras.Model):
         return {"theta": self.theta, "data": {"origin": ORIGIN}}
 
     def scaled_speeds(self, z: Tensor) -> Tensor:
-        return ops.tanh(self.network(z))
+        return ops.tanh(self.network(2 * z - 1))
 
     def call(self, z: Tensor) -> Tensor:
         # With β = sigmoid(2a), β/(1 − β) = exp(2a): finite where float32 would round β to one.
-        odds = ops.exp(2 * ops.minimum(self.network(z), 20))
+        odds = ops.exp(2 * ops.minimum(self.network(2 * z - 1), 20))
         momentum2 = odds * odds / (1 + 2 * odds)
         return momentum2 / (1 + ops.sqrt(1 + momentum2))
 
@@ -76,7 +76,9 @@ class JuttnerGAN(Trainable):
         self.generator, self.seed = BlockGenerator(theta), seed
         self.discriminator = _perceptron([DRAWS, 40, 20, 1], lambda x: ops.leaky_relu(x, 0.01))
         self.built = True
-        self.adams = keras.optimizers.Adam(rate), keras.optimizers.Adam(rate)
+        # The paper gives neither Adam's momentum nor the range of z. With the usual 0.9, or with z
+        # not centred on zero, the generator's tanh saturates within a few hundred steps.
+        self.adams = keras.optimizers.Adam(rate, 0.5), keras.optimizers.Adam(rate, 0.5)
         self.compile_parts(list(zip([self.generator, self.discriminator], self.adams, strict=True)))
 
     def update(self, x: Tensor, y: Tensor) -> Logs:

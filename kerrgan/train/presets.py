@@ -48,7 +48,7 @@ SETTINGS = {
     "observed": Setting(quarter_turns=False, shift_uas=10, jitter=0.1, blur_uas=20),
 }
 REGRESSOR = RegressorRecipe(
-    SETTINGS["jittered"], kimg=12, batch=16, learning_rate=0.004, real_share=0.25
+    SETTINGS["jittered"], kimg=24, batch=16, learning_rate=0.004, real_share=0.25
 )
 
 
@@ -66,5 +66,5 @@ JUTTNER_PRESETS = {
     "conditional": JuttnerRecipe(
         "transport", steps=60_000, batch=1024, learning_rate=0.004, theta=None
     ),
-    "paper": JuttnerRecipe("adversarial", steps=8000, batch=512, learning_rate=0.002, theta=0.4),
+    "paper": JuttnerRecipe("adversarial", steps=4000, batch=512, learning_rate=0.002, theta=0.4),
 }

@@ -44,6 +44,13 @@ def test_size_and_blur_of_a_plain_ring():
     assert found["blurred_ring_diameter_uas"] == pytest.approx(2 * (30 - sigma**2 / 60), abs=0.4)
 
 
+def test_the_centre_of_a_blurred_crescent_does_not_slide_to_its_bright_side():
+    found = measure(toys.crescent(radius=18, width=4, contrast=0.9, angle_deg=90))
+    assert found["blurred_ring_diameter_uas"] > 22
+    assert abs(found["blurred_ring_east_uas"]) < 6
+    assert found["blurred_position_angle_deg"] == pytest.approx(90, abs=1)
+
+
 def test_central_depression():
     ring = toys.crescent()
     depression = 10 ** measure(ring + ring.max() / 9)["log_depression"]
