@@ -11,7 +11,7 @@ from timing import heading, process, row, seconds
 import kerrgan
 
 COUNTS = 1, 100, 10_000
-REQUEST = 50  # a client's images in one request
+REQUEST = 25  # a client's images in one request
 
 
 def main(name: str, scratch: Path) -> None:

@@ -1,5 +1,6 @@
 """Starting Keras and its backend: with the fast kernels on, and without their greetings."""
 
+import logging
 import os
 import sys
 import tempfile
@@ -16,6 +17,9 @@ def start_keras(first: Callable[[], object] = lambda: None) -> None:
     with _muted_stderr():
         import keras
 
+        logging.getLogger("tensorflow").setLevel(
+            logging.ERROR
+        )  # it warns that each phase is traced
         first()
         keras.ops.zeros(1)  # the search for devices reports too
 
@@ -30,6 +34,17 @@ def has_accelerator() -> bool:
     import keras
 
     return any(not device.startswith("cpu") for device in keras.distribution.list_devices())
+
+
+@contextmanager
+def file_errors(target: object) -> Iterator[None]:
+    """TensorFlow reports a full disk with errors of its own. Make them the usual kind."""
+    import tensorflow as tf
+
+    try:
+        yield
+    except tf.errors.OpError as error:
+        raise OSError(f"cannot write {target}: {error.message.splitlines()[0][-200:]}") from None
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Writing to disk so that a crash or a second process loses nothing."""
 
 import json
+import logging
 import os
 import shutil
 import tempfile
@@ -46,11 +47,14 @@ def sweep(folder: Path) -> None:
 def exclusive(folder: Path, wait: bool = False) -> Iterator[None]:
     """Keep other processes out of `folder`. The lock dies with the process that holds it."""
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / ".lock", timeout=-1 if wait else 0)
+    lock = FileLock(folder / ".lock")
     try:
-        lock.acquire()
+        lock.acquire(timeout=1 if wait else 0)
     except Timeout:
-        raise KerrganError(f"another process is using {folder}") from None
+        if not wait:
+            raise KerrganError(f"another process is using {folder}") from None
+        logging.getLogger("kerrgan").warning(f"waiting for another process to finish with {folder}")
+        lock.acquire()
     try:
         sweep(folder)
         yield

@@ -25,7 +25,7 @@ from kerrgan.train.presets import PRESETS
 @click.option(
     "--extractor", type=options.EXTRACTORS, help="Chooses the snapshot. [default: the preset's]"
 )
-@click.option("--xla", is_flag=True, help="Compile the step with XLA. Slower on a CPU.")
+@click.option("--xla", is_flag=True, help="Compile the step with XLA, on one device.")
 @click.option("--bfloat16", is_flag=True, help="Train the generator and critic in mixed precision.")
 @options.reading
 def train(

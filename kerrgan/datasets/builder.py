@@ -14,6 +14,7 @@ import tensorflow_datasets as tfds
 from kerrgan.library import catalogue
 from kerrgan.library.library import Library
 from kerrgan.library.splits import SPLITS
+from kerrgan.runtime import file_errors
 from kerrgan.storage import exclusive, staged
 
 _DESCRIPTION = """Ray-traced images of black holes in Jy/pixel, with row 0 south and column 0 east.
@@ -51,7 +52,7 @@ class EhtGrmhd(tfds.core.GeneratorBasedBuilder):
     def download_and_prepare(self, **kwargs: Any) -> None:
         config = kwargs.pop("download_config", None) or tfds.download.DownloadConfig()
         config = config.replace(try_download_gcs=False)
-        with exclusive(Path(self.data_path).parent, wait=True):
+        with exclusive(Path(self.data_path).parent, wait=True), file_errors(self.data_path):
             super().download_and_prepare(download_config=config, **kwargs)
         # This is how TFDS finds the default config in a process that has not imported kerrgan.
         with staged(Path(self.data_path).parents[1] / ".config" / "metadata.json") as draft:

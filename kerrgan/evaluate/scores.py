@@ -156,7 +156,7 @@ def distances(spins: Spins, role: str) -> dict[str, float]:
     for at in spins:
         true = _features(at, REFERENCE)
         true, other = (true, _features(at, role)) if role in at.sets else np.array_split(true, 2)
-        count = min(len(true), len(other), *([len(at.sets[TRAINING].table)] * at.seen))
+        count = min(len(true), len(other), len(at.sets[TRAINING if at.seen else REFERENCE].table))
         real.append(true[:count])
         made.append(other[np.arange(count) * len(other) // count])
     return all_distances(np.concatenate(real), np.concatenate(made))

@@ -13,6 +13,7 @@ import kerrgan
 from kerrgan.errors import KerrganError
 from kerrgan.export.signatures import Endpoint, endpoints
 from kerrgan.models.store import FORMAT
+from kerrgan.runtime import file_errors
 from kerrgan.storage import exclusive, staged, write_record
 
 
@@ -28,7 +29,7 @@ def export(model: Any, base: Path) -> Path:
     with exclusive(base, wait=True):
         versions = [int(path.name) for path in base.iterdir() if path.name.isdecimal()]
         target = base / str(max(versions, default=0) + 1)
-        with staged(target) as draft:
+        with staged(target) as draft, file_errors(target):
             archive.write_out(str(draft), verbose=False)
             provenance = {"kerrgan": kerrgan.__version__, "kind": model.kind, **model.record()}
             write_record(draft / "assets.extra" / "provenance.json", FORMAT, provenance)

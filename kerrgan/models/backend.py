@@ -5,9 +5,12 @@ which wants pure functions, the state is passed in and out through a `StatelessS
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import keras
+import numpy as np
+from numpy.typing import NDArray
 
 Tensor = Any
 Logs = dict[str, Tensor]
@@ -83,6 +86,30 @@ class Trainable(keras.Model):
         for variable, value in zip(moving, moved, strict=True):
             variable.assign(value)
         return gradients, logs
+
+
+def compiled(model: keras.Model) -> Callable[[list[NDArray]], NDArray]:
+    """`predict_on_batch`, without its two copies of the result, and safe in several threads."""
+    if keras.backend.backend() == "jax":
+        import jax
+
+        pure = jax.jit(lambda state, inputs: model.stateless_call(*state, inputs)[0])
+        groups = model.trainable_variables, model.non_trainable_variables
+        return lambda inputs: np.asarray(pure([[v.value for v in g] for g in groups], inputs))
+    import tensorflow as tf
+
+    @cache
+    def traced(*kinds: tuple[tuple[int, ...], np.dtype]) -> Any:
+        specs = [tf.TensorSpec((None, *shape), dtype) for shape, dtype in kinds]
+        return tf.function(lambda inputs: model(inputs), autograph=False).get_concrete_function(
+            specs
+        )
+
+    def run(inputs: list[NDArray]) -> NDArray:
+        function = traced(*((x.shape[1:], x.dtype) for x in inputs))
+        return np.asarray(memoryview(function(list(map(tf.constant, inputs)))))
+
+    return run
 
 
 def _tape_gradients(

@@ -89,14 +89,11 @@ def bilinear(grids: Tensor, row: Tensor, column: Tensor) -> Tensor:
     first = ops.arange(ops.shape(grids)[0])[:, None, None] * (rows * columns)
     index = first + ops.cast(top * columns + left, "int32")
     flat = ops.reshape(grids, (-1, channels))
-    # One gather of all four corners, and then arithmetic on whole planes, is twice as fast.
-    corners = ops.concatenate(
-        [ops.roll(flat, -step, 0) for step in (0, 1, columns, columns + 1)], 1
-    )
-    planes = ops.unstack(ops.take(corners, index, axis=0), axis=-1)
-    results = []
-    for channel in range(channels):
-        a, b, c, d = planes[channel::channels]
-        upper, lower = a + right * (b - a), c + right * (d - c)
-        results.append(upper + down * (lower - upper))
-    return ops.stack(results, axis=-1)
+    # Short last axes are slow to join, split or broadcast over, and quick to transpose. So there
+    # is one gather of all four corners, and then arithmetic on whole planes.
+    planes = ops.transpose(flat)
+    corners = ops.concatenate([ops.roll(planes, -step, 1) for step in (0, 1, columns, columns + 1)])
+    picked = ops.take(ops.transpose(corners), index, axis=0)
+    a, b, c, d = ops.split(ops.transpose(picked, (3, 0, 1, 2)), 4)
+    upper, lower = a + right * (b - a), c + right * (d - c)
+    return ops.transpose(upper + down * (lower - upper), (1, 2, 3, 0))

@@ -2,7 +2,9 @@
 
 import numbers
 import secrets
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -13,11 +15,11 @@ from numpy.typing import ArrayLike, NDArray
 from kerrgan.errors import KerrganError
 from kerrgan.library.library import SPIN_ROUNDING, Provenance
 from kerrgan.models import noise
-from kerrgan.models.backend import Tensor
+from kerrgan.models.backend import Tensor, compiled
 from kerrgan.models.design import DESIGNS, Design, build_levels
 from kerrgan.models.encoding import Encoding
 
-_BATCH = 32
+_BATCH, _THREADS = 16, 2
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class ImageGenerator(keras.Model):
         super().__init__(**kwargs)
         self.card, self.network, self.encoding = card, network, encoding
         self.latent_size: int = network.latent_size
-        self.built = True
+        self.built, self._run = True, compiled(self)
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "ImageGenerator":
@@ -138,9 +140,22 @@ class ImageGenerator(keras.Model):
             rows = slice(start, min(start + _BATCH, n))
             keys = [(seed % 2**32, seed // 2**32, i) for i in range(rows.start, rows.stop)]
             latents = np.array(keys, np.uint32) if z is None else z[rows]
-            return np.asarray(self.predict_on_batch([latents, *(each[rows] for each in labels)]))
+            return self._run([latents, *(each[rows] for each in labels)])
 
-        return map(batch, range(0, n, _BATCH))
+        return _overlapped(batch, range(0, n, _BATCH))
+
+
+def _overlapped(work: Callable[[int], NDArray], starts: range) -> Iterator[NDArray]:
+    """`map`, but a few batches at once, since many of a batch's operations use only one core."""
+    yield from map(work, starts[:1])  # this one compiles
+    with ThreadPoolExecutor(_THREADS) as pool:
+        running: deque[Future[NDArray]] = deque()
+        for start in starts[1:]:
+            running.append(pool.submit(work, start))
+            if len(running) > _THREADS:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
 
 
 def _per_image(name: str, value: ArrayLike, n: int, limit: float) -> NDArray:

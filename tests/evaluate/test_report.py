@@ -7,8 +7,11 @@ import pytest
 import toys
 
 from kerrgan.evaluate import regression
+from kerrgan.evaluate.assessment import Assessment, Ground
+from kerrgan.evaluate.report import write_report
 from kerrgan.evaluate.rival import GaussianEmulator
 from kerrgan.library import catalogue
+from kerrgan.library.files import Files
 
 
 def test_the_report_stands_alone_and_names_stay_text(command, run, tmp_path):
@@ -42,6 +45,19 @@ def test_one_spin_is_told_what_it_cannot_support(command, tmp_path):
     toys.write_stacks(folder, spins=[0.3], count=30)
     catalogue.open_named("one")  # which rebuilds it
     assert "no longer holds the frames" in command("evaluate", "runs/rhigh5", status=1).err
+
+
+def test_a_held_out_spin_leads_the_report(model, tmp_path):
+    folder = toys.write_stacks(tmp_path / "more", spins=(-0.9, 0.0, 0.5, 0.9))
+    ground = Ground.of(model, catalogue.open_library(Files(folder, size=32)))
+    assert 0.5 not in ground.training.spins
+    assert {name: len(frames) for name, frames in ground.tests().items()} == {
+        "trained spins": 9,
+        "held-out spin": 24,
+    }
+    metrics = write_report(Assessment.of("toy", model, ground), tmp_path)
+    assert metrics["checks"][0]["name"] == "unseen spin"
+    assert metrics["distances"]["unseen"].keys() == {"generated", "rival", "training"}
 
 
 def test_the_rival_has_the_training_frames_mean_and_deviation(tmp_path):

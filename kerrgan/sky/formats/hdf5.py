@@ -138,7 +138,8 @@ def _read_stack(file: h5py.File, array: str | None) -> Iterator[Plane]:
 
 
 def write(path: Path, product: Product, batches: Iterable[Batch]) -> None:
-    with h5py.File(path, "w") as file:
+    # Through a file of Python's, a full disk is a plain OSError.
+    with path.open("w+b") as stream, h5py.File(stream, "w") as file:
         for name, value in {stack.FORMAT_KEY: stack.FORMAT, **product.facts}.items():
             file[name] = value
         start = 0
