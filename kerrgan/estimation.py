@@ -1,15 +1,16 @@
 """Putting a researcher's image files to a spin estimator."""
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kerrgan.library.library import Provenance
-from kerrgan.library.survey import Entry, survey
+from kerrgan.library.survey import Entry, reread, survey
 from kerrgan.sky.discovery import Discovery
 from kerrgan.sky.facts import agree
 from kerrgan.sky.reading import Reader
@@ -19,7 +20,7 @@ from kerrgan.sky.resample import regrid
 if TYPE_CHECKING:
     from kerrgan.models.estimator import SpinEstimator
 
-_BATCH = 64
+_BATCH = 512  # frames in memory at once
 
 
 @dataclass(frozen=True)
@@ -33,90 +34,71 @@ class Frames:
     @classmethod
     def find(cls, paths: list[Path], reader: Reader, data: Provenance) -> "Frames":
         report, found, entries = Report(), Discovery(), []
-        for path in dict.fromkeys(paths):
+        for path in paths:
             more, listed = survey(path, reader, report)
+            entries += [entry for entry in listed if entry.path not in found.files]
             found.files |= more.files
-            entries += listed
-        frames = _pair(entries, data.frequencies_ghz, report)
+        frames = _pair(_channels(entries, data.frequencies_ghz, report), data, report)
         report.conclude()
         return cls(frames, found, reader)
 
     def estimates(self, estimator: "SpinEstimator") -> Iterator[tuple[str, dict[str, float]]]:
         """Each frame's name, and what `estimator` makes of it."""
-        data = estimator.card.data
-        streams: dict[Path, tuple[int, Iterator]] = {}
-
-        def plane(entry: Entry) -> np.ndarray:
-            """A stack is read once, as long as its images are wanted in order."""
-            at, images = streams.pop(entry.path, (entry.position + 1, iter(())))
-            if at > entry.position:
-                at, images = (
-                    0,
-                    self.reader.read_file(entry.path, self.found.files[entry.path], Report()),
-                )
-            image = next(islice(images, entry.position - at, None))
-            streams[entry.path] = entry.position + 1, images
-            if len(streams) > len(data.frequencies_ghz):
-                del streams[next(iter(streams))]
-            return regrid(image.pixels, image.pixel_uas, data.size, data.fov_uas)
-
-        stacks = {
-            entry.path
-            for frame in self.frames[1:]
-            for entry in frame
-            if entry.position >= len(frame)
-        }
+        frames_in = Counter(first.path for first, *_ in self.frames)
         for start in range(0, len(self.frames), _BATCH):
             batch = self.frames[start : start + _BATCH]
-            results = estimator.estimate([np.stack(list(map(plane, f)), axis=-1) for f in batch])
+            results = estimator.estimate(self._pixels(batch, estimator.card.data))
             for i, (first, *_) in enumerate(batch):
-                name = short(first.path) + f" (frame {first.frame})" * (first.path in stacks)
+                name = short(first.path) + f" (frame {first.frame})" * (frames_in[first.path] > 1)
                 yield name, {key: float(values[i]) for key, values in results.items()}
 
+    def _pixels(self, frames: list[list[Entry]], data: Provenance) -> NDArray:
+        images = np.empty((len(frames), data.size, data.size, len(frames[0])), np.float32)
+        for row, channel, image in reread(frames, self.found, self.reader):
+            images[row, ..., channel] = regrid(
+                image.pixels, image.pixel_uas, data.size, data.fov_uas
+            )
+        return images
 
-def _pair(
+
+def _channels(
     entries: list[Entry], frequencies: tuple[float, ...], report: Report
-) -> list[list[Entry]]:
-    """Images that share a place in a file, or else all their labels, are one frame."""
-    wanted = " and ".join(f"{ghz:g}" for ghz in frequencies)
-    usable: list[tuple[int, Entry]] = []
+) -> dict[Entry, int]:
+    """The channel of each image that is at one of the frequencies."""
+    channels, needed = {}, f"the estimator needs {_listed(frequencies)} GHz"
     for entry in entries:
-        if entry.frequency_ghz is None:
+        if (ghz := entry.frequency_ghz) is None:
             report.problem(entry.path, "no frequency is recorded; give --label frequency_ghz=...")
             continue
-        channel = int(np.argmin(abs(np.subtract(frequencies, entry.frequency_ghz))))
-        if agree("frequency_ghz", entry.frequency_ghz, frequencies[channel]):
-            usable.append((channel, entry))
+        nearest = int(np.argmin(abs(np.subtract(frequencies, ghz))))
+        if agree("frequency_ghz", ghz, frequencies[nearest]):
+            channels[entry] = nearest
         else:
-            report.note(
-                f"skipped at {entry.frequency_ghz:g} GHz; the estimator needs {wanted}", entry.path
-            )
-    if entries and not usable and not report.problems:
-        report.problem("", f"there is no image at {wanted} GHz, which the estimator needs")
-    if len(frequencies) == 1:
-        return [[entry] for _, entry in usable]
+            report.note(f"skipped at {ghz:g} GHz; {needed}", entry.path)
+    if not channels and not report.problems:
+        report.problem("", f"no image can be used: {needed}")
+    return channels
 
-    channels_in: dict[Path, set[int]] = {}
-    for channel, entry in usable:
-        channels_in.setdefault(entry.path, set()).add(channel)
-    frames: dict[object, list[tuple[int, Entry]]] = {}
-    per_file: dict[tuple[Path, int], int] = {}
-    for channel, entry in usable:
-        key: object = (
-            entry.spin,
-            entry.rhigh,
-            entry.frame,
-            entry.time,
-            entry.inclination_deg,
-            entry.flow,
-        )
-        if len(channels_in[entry.path]) == len(frequencies):
-            per_file[entry.path, channel] = per_file.get((entry.path, channel), 0) + 1
-            key = entry.path, per_file[entry.path, channel]
-        frames.setdefault(key, []).append((channel, entry))
+
+def _pair(channels: dict[Entry, int], data: Provenance, report: Report) -> list[list[Entry]]:
+    """A file with every frequency holds whole frames. Other images pair up by their labels."""
+    wanted = list(range(len(data.frequencies_ghz)))
+    held = {(entry.path, channel) for entry, channel in channels.items()}
+    frames: dict[Hashable, list[Entry]] = defaultdict(list)
+    seen: Counter[tuple[Path, int]] = Counter()
+    for e, channel in channels.items():
+        seen[e.path, channel] += 1
+        if all((e.path, each) in held for each in wanted):
+            frames[e.path, seen[e.path, channel]].append(e)
+        else:
+            frames[e.spin, e.rhigh, e.frame, e.time, e.inclination_deg, e.flow].append(e)
     for frame in frames.values():
-        frame.sort(key=lambda pair: pair[0])
-        if [channel for channel, _ in frame] != list(range(len(frequencies))):
-            cause = f"a frame needs one image at each of {wanted} GHz; number frames with --pattern"
-            report.problem(frame[0][1].path, cause)
-    return [[entry for _, entry in frame] for frame in frames.values()]
+        frame.sort(key=channels.__getitem__)
+        if [channels[entry] for entry in frame] != wanted:
+            cause = f"a frame needs one image at each of {_listed(data.frequencies_ghz)} GHz"
+            report.problem(frame[0].path, f"{cause}; --pattern can number the frames")
+    return list(frames.values())
+
+
+def _listed(frequencies: tuple[float, ...]) -> str:
+    return " and ".join(f"{ghz:g}" for ghz in frequencies)

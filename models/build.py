@@ -20,11 +20,12 @@ from kerrgan.train.job import train_generator
 from kerrgan.train.presets import PRESETS, REGRESSOR, SETTINGS
 
 FRESH_FRAMES, SEEDS = 200, 3
-REGRESSION = replace(REGRESSOR, setting=SETTINGS["idealised"], kimg=8)  # there are 84 fits
+REGRESSION = replace(REGRESSOR, setting=SETTINGS["idealised"])
 
 
 def build(stage: str, library: Library, rhigh: float) -> None:
-    from kerrgan.evaluate.assessment import FORMAT, Assessment, Ground
+    from kerrgan.evaluate.assessment import FORMAT, Assessment
+    from kerrgan.evaluate.ground import Ground
     from kerrgan.evaluate.report import write_report
 
     name, run = pages.name_of(rhigh), pages.run_of(rhigh)

@@ -34,13 +34,10 @@ def run_of(rhigh: float) -> Path:
 
 
 def write(rhighs: list[float]) -> None:
-    def read(rhigh: float, file: str) -> dict:
-        return json.loads((run_of(rhigh) / file).read_bytes())
-
-    zoo = {
-        name_of(r): read(r, "metrics.json") | {"regression": read(r, "regression.json")}
-        for r in rhighs
-    }
+    zoo = {name_of(r): json.loads((run_of(r) / "metrics.json").read_bytes()) for r in rhighs}
+    for rhigh in rhighs:
+        if (fitted := run_of(rhigh) / "regression.json").exists():
+            zoo[name_of(rhigh)]["regression"] = json.loads(fitted.read_bytes())
     rows = {name: kerrgan.load(name).generate(SPINS, seed=i)[..., 0] for i, name in enumerate(zoo)}
     titles = {
         name: [f"R_high {m['card']['rhigh']:g}, a = {a:+.2f}" for a in SPINS]
@@ -81,7 +78,7 @@ It draws the [stand-in](../docs/stand-in.md) at R_high {rhigh:g}: 128² pixels o
 
 Against {metrics["reference"]}, at the trained spins and at ±0.25 and ±0.75.
 [Evaluation](../docs/evaluation.md) defines each check. [The zoo's scores](../docs/zoo-scores.md)
-have its distances and its worth to a spin regressor.
+compare it with the other models.
 """
     yield _table([row[:-1] for row in tables.check_rows(metrics)])
     yield """## Limits
@@ -93,14 +90,11 @@ have its distances and its worth to a spin regressor.
 
 
 def _scores(zoo: list[dict]) -> Iterator[str]:
-    def table(columns: dict, mean: bool = False, digits: int = 2) -> str:
-        values = np.array([[measure(m) for measure in columns.values()] for m in zoo])
-        rows = [
-            [f"{m['card']['rhigh']:g}", *(f"{v:.{digits}f}" for v in row)]
-            for m, row in zip(zoo, values, strict=True)
-        ]
-        means = [["mean", *(f"{v:.{digits}f}" for v in values.mean(axis=0))]] * mean
-        return _table([["R_high", *columns], *rows, *means])
+    def table(columns: dict) -> str:
+        rows = (
+            [f"{m['card']['rhigh']:g}", *(f"{f(m):.2f}" for f in columns.values())] for m in zoo
+        )
+        return _table([["R_high", *columns], *rows])
 
     def check(name: str):
         return lambda m: next(each["value"] for each in m["checks"] if each["name"] == name)
@@ -111,23 +105,15 @@ def _scores(zoo: list[dict]) -> Iterator[str]:
     def kid(role: str):
         return lambda m: 1000 * m["distances"]["unseen"][role]["kid"]
 
-    def r2(m: dict, test: str, arm: str) -> dict:
-        return m["regression"]["tests"][test][arm]["r2"]
-
     def regression(test: str, paper: bool) -> str:
         rows = [["R_high", *ARMS, *["the paper's TRTR, TSTR, T(S+R)TR"] * paper]]
         for m in zoo:
-            theirs = ", ".join(f"{value:.3f}" for value in TABLE_5[m["card"]["rhigh"]])
-            rows += [
-                [
-                    f"{m['card']['rhigh']:g}",
-                    *(tables.with_error(r2(m, test, arm)) for arm in ARMS),
-                    *[theirs] * paper,
-                ]
-            ]
-        theirs = ", ".join(f"{value:.3f}" for value in np.mean(list(TABLE_5.values()), axis=0))
-        means = (f"{np.mean([r2(m, test, arm)['mean'] for m in zoo]):.4f}" for arm in ARMS)
-        return _table([*rows, ["mean", *means, *[theirs] * paper]])
+            if m["regression"]:
+                rhigh, arms = m["card"]["rhigh"], m["regression"]["tests"][test]
+                ours = (tables.with_error(arms[arm]["r2"]) for arm in ARMS)
+                theirs = ", ".join(f"{value:.3f}" for value in TABLE_5[rhigh])
+                rows.append([f"{rhigh:g}", *ours, *[theirs] * paper])
+        return _table(rows)
 
     yield f"""# The zoo's scores
 
@@ -169,12 +155,11 @@ frames' by at most half as much as the rival's does. KID is on InceptionV3 featu
             "KID, real": kid("training"),
         }
     )
-    yield f"""## Spin regression
+    yield """## Spin regression
 
-R², as the mean ± standard error of three seeds, in the idealised setting. Each fit sees
-{zoo[0]["regression"]["recipe"]["kimg"]:g},000 images, a third of the default. The paper's
-Table 5 is beside ours, but **the data differ**: it used GRMHD images, and gives
-the best of several test sets.
+R², as the mean ± standard error of three seeds, in the idealised setting. Models that are not
+listed have not been fitted. The paper's Table 5 is beside ours, but **the data differ**: it used
+GRMHD images, and gives the best of several test sets.
 
 At the trained spins:
 """

@@ -14,6 +14,8 @@ from kerrgan.runtime import start_keras
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 os.environ.pop("TF_CONFIG", None)
+if "PYTEST_XDIST_WORKER" in os.environ:  # each worker has a core of its own
+    os.environ.update(TF_NUM_INTRAOP_THREADS="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 os.environ["KERAS_BACKEND"] = "tensorflow"
 start_keras()
 

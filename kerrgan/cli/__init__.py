@@ -6,7 +6,7 @@ import sys
 import click
 
 import kerrgan
-from kerrgan.cli import data, evidence, images, juttner, training
+from kerrgan.cli import data, estimator, evaluation, images, juttner, training
 from kerrgan.errors import KerrganError, StoppedError
 
 
@@ -20,9 +20,9 @@ for command in [
     training.train,
     training.export,
     images.generate,
-    evidence.evaluate,
-    evidence.train_regressor,
-    evidence.estimate,
+    evaluation.evaluate,
+    estimator.train_regressor,
+    estimator.estimate,
     images.augment,
     images.simulate,
     data.inspect,

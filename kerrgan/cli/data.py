@@ -4,7 +4,7 @@ import io
 import logging
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -25,6 +25,7 @@ def inspect(
     """List what would be read from PATHS: labels, shape, scale, flux and gaps."""
     from kerrgan.library import catalogue, inventory
     from kerrgan.library.survey import survey
+    from kerrgan.sky.discovery import Discovery
     from kerrgan.sky.report import Report
     from kerrgan.storage import refuse_existing
 
@@ -38,11 +39,11 @@ def inspect(
         return
 
     report, files, entries = Report(), reading.files(paths[0]), []
-    listed: dict[Path, Any] = {}
+    listed = Discovery()
     for path in paths:
         found, more = survey(path, files.reader, report)
         entries += more
-        listed |= found.files
+        listed.files |= found.files
     entries = files.selection.apply(entries, report)
     if entries:
         unlabelled = f"images from {', '.join(path.name for path in paths[:3])}"

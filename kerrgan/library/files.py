@@ -3,20 +3,15 @@
 import hashlib
 import logging
 import os
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from kerrgan.errors import KerrganError
 from kerrgan.library.arrangement import Arrangement, arrange
 from kerrgan.library.library import SIZE, Library, Provenance
 from kerrgan.library.selection import Selection, distinct
-from kerrgan.library.survey import Entry, survey
-from kerrgan.sky.discovery import Discovery, discover
+from kerrgan.library.survey import Entry, reread, survey
+from kerrgan.sky.discovery import discover
 from kerrgan.sky.reading import Reader
 from kerrgan.sky.report import Report
 from kerrgan.sky.resample import regrid
@@ -81,7 +76,10 @@ class Files:
             blur_uas=shared("blur_uas"),
             size=self.size,
         )
-        planes = self._planes(found, arrangement, provenance.fov_uas)
+        planes = (
+            (row, channel, regrid(image.pixels, image.pixel_uas, self.size, provenance.fov_uas))
+            for row, channel, image in reread(arrangement.frames, found, self.reader)
+        )
         return Library.write(folder, provenance, arrangement.labels, planes)
 
     def check(self, entries: list[Entry], report: Report) -> Arrangement:
@@ -90,21 +88,3 @@ class Files:
         self.selection.check_pooling(entries, report)
         # Images that are not to be pooled would all look like duplicates of each other.
         return arrange(entries if len(report.problems) == before else [], report)
-
-    def _planes(
-        self, found: Discovery, arrangement: Arrangement, fov_uas: float
-    ) -> Iterator[tuple[int, int, NDArray]]:
-        places: dict[Path, dict[int, tuple[int, int, Entry]]] = {}
-        for row, entries in enumerate(arrangement.frames):
-            for channel, entry in enumerate(entries):
-                places.setdefault(entry.path, {})[entry.position] = row, channel, entry
-        for path, wanted in places.items():
-            for position, image in enumerate(
-                self.reader.read_file(path, found.files[path], Report())
-            ):
-                if position in wanted:
-                    row, channel, entry = wanted.pop(position)
-                    pixels = np.flipud(image.pixels) if entry.mirrored else image.pixels
-                    yield row, channel, regrid(pixels, image.pixel_uas, self.size, fov_uas)
-            if wanted:
-                raise KerrganError(f"{path} changed while it was being read")

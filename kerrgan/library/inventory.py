@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from kerrgan.library.arrangement import group, unify
 from kerrgan.library.library import SIZE, Library
 from kerrgan.library.selection import NEVER_POOLED, label, show
-from kerrgan.library.survey import Entry
-from kerrgan.sky.facts import Facts
+from kerrgan.library.survey import Entry, reread
+from kerrgan.sky.discovery import Discovery
 from kerrgan.sky.reading import Reader
-from kerrgan.sky.report import Report, short
+from kerrgan.sky.report import short
 from kerrgan.sky.resample import regrid
 from kerrgan.storage import staged
 
@@ -76,17 +76,11 @@ def describe_library(library: Library) -> Iterator[str]:
     yield from table(_HEADINGS, rows)
 
 
-def draw_files(
-    entries: list[Entry], listed: dict[Path, Facts | None], reader: Reader, out: Path
-) -> None:
+def draw_files(entries: list[Entry], found: Discovery, reader: Reader, out: Path) -> None:
     chosen = entries[:: -(-len(entries) // _DRAWN)]
     fov_uas = max(max(entry.fov_uas) for entry in chosen)
-    panels = []
-    for entry in chosen:
-        images = reader.read_file(entry.path, listed[entry.path], Report())
-        image = next(islice(images, entry.position, None))
-        panel = regrid(image.pixels, image.pixel_uas, SIZE, fov_uas)
-        panels.append(np.flipud(panel) if entry.mirrored else panel)
+    images = {row: image for row, _, image in reread([[e] for e in chosen], found, reader)}
+    panels = [regrid(i.pixels, i.pixel_uas, SIZE, fov_uas) for _, i in sorted(images.items())]
     titles = [_title(e.spin, e.rhigh, e.frequency_ghz) for e in chosen]
     _draw(panels, titles, fov_uas, " + ".join({e.origin for e in chosen if e.origin}), out)
 

@@ -1,7 +1,8 @@
-"""One pass over a researcher's files, keeping each image's labels but not its pixels."""
+"""Two passes over a researcher's files: one for each image's labels, and one for its pixels."""
 
 import hashlib
-from dataclasses import dataclass, fields
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from kerrgan.errors import KerrganError
@@ -46,3 +47,26 @@ def survey(path: Path, reader: Reader, report: Report) -> tuple[Discovery, list[
     if not entries and not report.problems:
         report.problem(path, "it holds no images")
     return found, entries
+
+
+def reread(
+    frames: list[list[Entry]], found: Discovery, reader: Reader
+) -> Iterator[tuple[int, int, Image]]:
+    """Each entry's place in `frames` and its image, in whatever order reads each file once."""
+    places: dict[Path, dict[int, tuple[int, int, Entry]]] = {}
+    for row, entries in enumerate(frames):
+        for channel, entry in enumerate(entries):
+            places.setdefault(entry.path, {})[entry.position] = row, channel, entry
+    for path, wanted in places.items():
+        for position, image in enumerate(reader.read_file(path, found.files[path], Report())):
+            if position in wanted:
+                row, channel, entry = wanted.pop(position)
+                yield (
+                    row,
+                    channel,
+                    replace(image, pixels=image.pixels[::-1]) if entry.mirrored else image,
+                )
+            if not wanted:
+                break
+        else:
+            raise KerrganError(f"{path} changed while it was being read")

@@ -106,7 +106,7 @@ class ProgressiveRegressor(_Growing):
             return self.from_image[i](x, training=training)
 
         def shrink(i: int, x: Tensor) -> Tensor:
-            return self.convs[i - 1](ops.max_pool(x, 2), training=training)
+            return self.convs[i - 1](ops.max_pool(x, 2, 2), training=training)
 
         x = ops.mean(_descend(image, level, fade, enter, shrink), axis=(1, 2))
         return self.spin(ops.leaky_relu(self.hidden(x), 0.01))[:, 0]

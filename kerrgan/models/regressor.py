@@ -35,7 +35,7 @@ class RegressorNetwork(keras.Layer):
         x = ops.log(1 + ops.relu(images) / self.knee)
         for conv, norm, (_, pooled) in zip(self.convs, self.norms, _LAYERS, strict=True):
             # The activation only rises, so pooling before it gives the same for a quarter the work.
-            x = ops.max_pool(conv(x), 2) if pooled else conv(x)
+            x = ops.max_pool(conv(x), 2, 2) if pooled else conv(x)
             x = ops.leaky_relu(norm(x, training=training), 0.01)
         return ops.mean(x, axis=(1, 2))
 

@@ -27,6 +27,8 @@ _PICTURED_SPINS, _PICTURED_REAL, _PICTURED_GENERATED = 5, 2, 4
 class ImageTask(Task):
     """`frames` are those of one R_high. Their test split is never read."""
 
+    reviews = 8
+
     def __init__(self, frames: Library, recipe: Recipe, init: ImageGenerator | None = None) -> None:
         self.recipe, self.frames = recipe, frames.split("train")
         card = Card(
@@ -50,7 +52,9 @@ class ImageTask(Task):
         if init:
             self.model.start_from(init.network)
         self.steps = self.model.steps
-        self.first_review = self.steps * (self.model.phases - 1) // self.model.phases
+        # Early snapshots are grainy, and the statistics can take grain for fine structure.
+        grown = self.steps * (self.model.phases - 1) // self.model.phases
+        self.first_review = max(grown, self.steps // 2)
         self.selector = SELECTORS[recipe.extractor](frames, recipe.orientations_deg)
         self.score_name = self.selector.name
 

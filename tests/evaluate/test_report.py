@@ -7,7 +7,8 @@ import pytest
 import toys
 
 from kerrgan.evaluate import regression
-from kerrgan.evaluate.assessment import Assessment, Ground
+from kerrgan.evaluate.assessment import Assessment
+from kerrgan.evaluate.ground import Ground
 from kerrgan.evaluate.report import write_report
 from kerrgan.evaluate.rival import GaussianEmulator
 from kerrgan.library import catalogue

@@ -42,6 +42,7 @@ def test_plain_fit_trains(here):
 def test_the_step_is_the_same_on(here, tmp_path, backend, setup, how):
     pytest.importorskip(backend)
     env = os.environ | {"KERAS_BACKEND": backend, "PYTHONPATH": str(Path(steps.__file__).parent)}
+    env["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "1"  # compiling takes far longer than four steps
     toys.python(ELSEWHERE.format(setup=setup, how=how), tmp_path / "moves.npz", env=env)
     for preset, moves in np.load(tmp_path / "moves.npz").items():
         # Adam moves a weight whose gradient is only rounding as far as any other, so some differ.
