@@ -38,7 +38,9 @@ def canfield(theta: np.ndarray) -> np.ndarray:
 
 def main(runs: list[str]) -> None:
     density = SimpleNamespace(pdf=lambda x: (1 + x) * np.sqrt(x * (x + 2)) * np.exp(-x / THETA))
-    table = NumericalInversePolynomial(density, center=THETA, domain=(0, np.inf), random_state=RNG)
+    table = NumericalInversePolynomial(
+        density, center=THETA, domain=(0, 100 * THETA), random_state=RNG
+    )
     errors = accuracy.transport_errors(
         learned.load_weights("juttner"), np.geomspace(1.1e-3, 900, 20)
     )

@@ -13,14 +13,14 @@ import numpy as np
 import kerrgan
 from kerrgan.library.catalogue import open_library
 from kerrgan.train.job import train_estimator, train_generator
-from kerrgan.train.presets import PRESETS, REGRESSOR
+from kerrgan.train.presets import ESTIMATOR, PRESETS
 
 
 def main(data: str | Path | None, rhigh: float, share: float, out: Path) -> None:
     library = open_library(data)
     print(f"Data: {library.provenance.origin}")
     gan, regressor = (
-        replace(each, kimg=share * each.kimg) for each in (PRESETS["fast"], REGRESSOR)
+        replace(each, kimg=share * each.kimg) for each in (PRESETS["fast"], ESTIMATOR)
     )
     generator = train_generator(library, rhigh, gan, out / "generator")
     run = train_estimator(library, rhigh, regressor, out / "estimator", [generator.folder])

@@ -155,7 +155,10 @@ frames' by at most half as much as the rival's does. KID is on InceptionV3 featu
             "KID, real": kid("training"),
         }
     )
-    yield """## Spin regression
+    yield """At R_high 20 and above, the ring is found over 1 µas out even in the training frames' means
+(see the cards' floors), so there the measure cannot separate the model's error from its own.
+
+## Spin regression
 
 R², as the mean ± standard error of three seeds, in the idealised setting. Models that are not
 listed have not been fitted. The paper's Table 5 is beside ours, but **the data differ**: it used

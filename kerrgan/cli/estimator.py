@@ -10,7 +10,7 @@ import click
 
 from kerrgan.cli import options
 from kerrgan.errors import KerrganError
-from kerrgan.train.presets import REGRESSOR, SETTINGS
+from kerrgan.train.presets import ESTIMATOR, SETTINGS
 
 
 @click.command("train-regressor")
@@ -31,7 +31,7 @@ from kerrgan.train.presets import REGRESSOR, SETTINGS
     "--out", type=options.PATH, help="Run folder. [default: runs/regressor-rhigh<R_high>]"
 )
 @options.seed
-@click.option("--kimg", type=float, default=2 * REGRESSOR.kimg, help="Thousands of images to show.")
+@click.option("--kimg", type=float, default=ESTIMATOR.kimg, help="Thousands of images to show.")
 @options.reading
 def train_regressor(
     rhigh: float | None,
@@ -46,7 +46,7 @@ def train_regressor(
     """Train a spin estimator, calibrate it and export it. Run it again to resume."""
     from kerrgan.train.job import train_estimator
 
-    recipe = replace(REGRESSOR, setting=SETTINGS[setting], kimg=kimg, seed=seed)
+    recipe = replace(ESTIMATOR, setting=SETTINGS[setting], kimg=kimg, seed=seed)
     out = out or Path("runs", "regressor-" + ("all" if rhigh is None else f"rhigh{rhigh:g}"))
     train_estimator(reading.library(data), rhigh, recipe, out, generator)
     click.echo(f"Use it with: kerrgan estimate {out} FILE...")

@@ -81,7 +81,7 @@ class EhtGrmhd(tfds.core.GeneratorBasedBuilder):
             metadata=tfds.core.MetadataDict(
                 fingerprint=self.library.fingerprint, **asdict(provenance)
             ),
-            disable_shuffling=True,  # shuffling would hold the whole library in memory
+            disable_shuffling=True,  # `_generate_examples` chooses the order
         )
 
     def _split_generators(self, dl_manager: Any) -> dict[str, Iterator[Any]]:
@@ -97,7 +97,9 @@ class EhtGrmhd(tfds.core.GeneratorBasedBuilder):
             "flow": provenance.flow or "",
             "origin": provenance.origin,
         }
-        for key, row in enumerate(np.random.default_rng(0).permutation(len(frames))):
+        for place, row in enumerate(np.random.default_rng(0).permutation(len(frames))):
+            # TFDS sorts a bucket at a time in memory, and a key's leading bits choose its bucket.
+            key = (place << 128) // len(frames)
             labels = {name: frames.labels[name][row] for name in ("spin", "rhigh", "frame")}
             yield key, {"image": frames[row : row + 1].images()[0], **labels, **shared}
 

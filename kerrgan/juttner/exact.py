@@ -1,14 +1,16 @@
 """Two exact rejection samplers. Both work in y = x/Θ, which is of order one at any Θ."""
 
 import math
+from functools import cache
 
 import numpy as np
 from numba import njit
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-_STRIPS = 2048
-_DRAWS_THAT_REPAY_STRIPS = 2000
+from kerrgan.juttner.strips import build_strips, draw_one
+
+_DRAWS_THAT_REPAY_STRIPS = 5000
 _A, _B = 0.56, 0.35
 _ROOT_2, _ROOT_PI = math.sqrt(2), math.sqrt(math.pi)
 
@@ -20,15 +22,31 @@ def draw(theta: NDArray, n: int, rng: Generator) -> NDArray:
         if theta.size == 1 and n >= _DRAWS_THAT_REPAY_STRIPS:
             _draw_from_strips(theta.item(), rng, out)
         else:
-            _draw_canfield(theta.ravel(), rng, out)
+            _draw_canfield(theta.ravel(), *_gamma_strips(), rng, out)
     return out
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _draw_canfield(thetas: NDArray, rng: Generator, out: NDArray) -> None:
-    """The modified Canfield method (Zenitani and Nakano 2022), which needs no set-up.
+def _draw_from_strips(theta: float, rng: Generator, out: NDArray) -> None:
+    strips = build_strips(theta, 0.0)
+    for i in range(len(out)):
+        out[i] = theta * draw_one(strips, 0, len(strips), theta, 0.0, rng)
 
-    The hat is a mixture of Gamma laws of shape 3/2, 2, 5/2 and 3. Over 95% of draws are kept.
+
+@cache
+def _gamma_strips() -> tuple[NDArray, NDArray]:
+    """The strips of the Gamma laws of shape 3/2, 2, 5/2 and 3, and the row where each begins."""
+    tables = [build_strips(0.0, law / 2) for law in range(4)]
+    return np.concatenate(tables), np.cumsum([0, *map(len, tables)])
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _draw_canfield(
+    thetas: NDArray, strips: NDArray, starts: NDArray, rng: Generator, out: NDArray
+) -> None:
+    """The modified Canfield method (Zenitani and Nakano 2022), which needs no set-up for a Θ.
+
+    The hat is a mixture of the four Gamma laws. Over 95% of draws are kept.
     """
     for i in range(len(out)):
         theta = thetas[i if len(thetas) > 1 else 0]
@@ -38,78 +56,9 @@ def _draw_canfield(thetas: NDArray, rng: Generator, out: NDArray) -> None:
         third = second + 1.5 * _B * _ROOT_PI * theta
         while True:
             pick = rng.random() * (third + root**3)
-            halves = 3 + (pick > first) + (pick > second) + (pick > third)  # twice the shape
-            y = rng.standard_exponential()
-            if halves > 4:
-                y += rng.standard_exponential()
-            y += rng.standard_normal() ** 2 / 2 if halves % 2 else rng.standard_exponential()
-            x = theta * y
+            law = int(pick > first) + int(pick > second) + int(pick > third)
+            x = theta * draw_one(strips, starts[law], starts[law + 1], 0.0, law / 2, rng)
             hat = _ROOT_2 + math.sqrt(x) * (_A + x) + _B * _ROOT_2 * x
             if rng.random() * hat < (1 + x) * math.sqrt(x + 2):
                 out[i] = x
                 break
-
-
-@njit(cache=True, error_model="numpy")
-def _height(y: float, theta: float) -> float:
-    """The density of y, unnormalised. Its logarithm is concave."""
-    return (1 + theta * y) * math.sqrt(y * (2 + theta * y)) * math.exp(-y) if y > 0 else 0.0
-
-
-@njit(cache=True, error_model="numpy")
-def _decay(y: float, theta: float) -> float:
-    """Minus the slope of log `_height`."""
-    return 1 - theta / (1 + theta * y) - 0.5 / y - 0.5 * theta / (2 + theta * y)
-
-
-@njit(cache=True, error_model="numpy")
-def _build_strips(theta: float) -> tuple[NDArray, float, float]:
-    """Cover the density with rectangles of equal area, outward from its mode.
-
-    A row is a strip's inner edge, its signed width, its height, and the share of that height
-    that lies wholly under the density. Also returns the area, and where the tail begins.
-    """
-    low, high = 0.4, 2.1
-    for _ in range(55):
-        mode = (low + high) / 2
-        low, high = (mode, high) if _decay(mode, theta) < 0 else (low, mode)
-    area = 3 * _height(mode, theta) / _STRIPS
-    strips, count = np.empty((2 * _STRIPS, 4)), 0
-    for direction in (-1, 1):
-        edge, height = mode, _height(mode, theta)
-        while edge > 0 if direction < 0 else height > area * _decay(edge, theta):
-            width = direction * area / height
-            lower = _height(edge + width, theta)
-            strips[count] = edge, width, height, lower / height
-            edge, height, count = edge + width, lower, count + 1
-    return strips[:count], area, edge
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def _draw_from_strips(theta: float, rng: Generator, out: NDArray) -> None:
-    """Ahrens's strip method: 99% of draws cost one random number and one multiplication.
-
-    The table is only a hat for rejection, so the draws are exact. One more strip stands for the
-    whole tail, under an exponential hat.
-    """
-    strips, area, tail = _build_strips(theta)
-    count, rate = len(strips), _decay(tail, theta)
-    stretch = strips[:, 1] / strips[:, 3]
-    for i in range(len(out)):
-        while True:
-            u = rng.random() * (count + 1)
-            k = int(u)
-            u -= k
-            if k == count:
-                beyond = rng.standard_exponential()
-                y = tail + beyond / rate
-                if u * area * rate * math.exp(-beyond) < _height(y, theta):
-                    break
-            elif u < strips[k, 3]:
-                y = strips[k, 0] + u * stretch[k]
-                break
-            else:
-                y = strips[k, 0] + rng.random() * strips[k, 1]
-                if u * strips[k, 2] < _height(y, theta):
-                    break
-        out[i] = theta * y

@@ -14,7 +14,7 @@ from kerrgan.models.weights import load_arrays
 
 SHIPPED = store.ZOO / "juttner"
 PAPER_KIND = "Maxwell-Jüttner GAN"
-_CHUNK = 8192  # draws at a time, so that the work stays in the processor's cache
+_CHUNK = 16384  # draws at a time, so that the work stays in the processor's cache
 
 
 def draw(theta: NDArray, n: int, rng: np.random.Generator, model: str | Path | None) -> NDArray:

@@ -26,7 +26,13 @@ def log_scaled_energy(w: Weights, z: Any, theta: Any, xp: Any) -> Any:
     """log(x/Θ) for (n,) `z` and (n,) or (1,) `theta`. `xp` is `numpy` or `keras.ops`."""
     gates = xp.tanh(w.gate_slope * (xp.log(theta) / math.log(10)) + w.gate_offset)
     terms = xp.matmul(w.mix, gates) + w.mix_offset
-    from_knee, soft = z - w.knee, w.softness * w.softness
-    # Each is zero at z = 0, so that the first term alone sets the median. That trains far better.
-    hinges = z + xp.sqrt(w.knee * w.knee + soft) - xp.sqrt(from_knee * from_knee + soft)
-    return terms[0] + xp.square(terms[1]) * z + xp.sum(xp.square(terms[2:]) * hinges, axis=0)
+    slopes, soft = xp.square(terms[1:]), xp.square(w.softness)
+
+    def bend(at: Any) -> Any:
+        roots = xp.square(at - w.knee)
+        roots += soft
+        return xp.einsum("h...,h...->...", slopes[1:], xp.sqrt(roots))
+
+    # A hinge is z - √((z - knee)² + soft), less its value at z = 0. So the first term alone sets
+    # the median, which trains far better.
+    return terms[0] + bend(0.0) + xp.sum(slopes, axis=0) * z - bend(z)

@@ -1,6 +1,7 @@
 """The memory-mapped library that feeds all training."""
 
 import hashlib
+import mmap
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -111,7 +112,10 @@ class Library:
 
     def images(self) -> NDArray:
         """Read the selected frames, as float32 (frames, rows, columns, frequencies)."""
-        return np.ascontiguousarray(np.moveaxis(self._pixels[self._rows], 1, -1))
+        images = np.ascontiguousarray(np.moveaxis(self._pixels[self._rows], 1, -1))
+        if hasattr(self._pixels.base, "madvise"):  # or every page ever read stays resident
+            self._pixels.base.madvise(mmap.MADV_DONTNEED)
+        return images
 
     def split(self, name: str) -> "Library":
         if name not in SPLITS:

@@ -9,7 +9,6 @@ from keras import ops
 from kerrgan.models import noise
 from kerrgan.models.backend import Tensor
 from kerrgan.models.recipe import Setting
-from kerrgan.sky.resample import beam_matrix
 
 
 @dataclass(frozen=True)
@@ -18,24 +17,31 @@ class Observation:
 
     setting: Setting
     pixel_uas: float
+    softening_uas: float = 0.0
 
     def __call__(self, images: Tensor, keys: list[Tensor]) -> Tensor:
         setting = self.setting
-        turn, *others = ops.unstack(noise.uniform(keys, 5), axis=1)
+        turn, *others, softening = ops.unstack(noise.uniform(keys, 6), axis=1)
         east, north, scale, flux = (2 * draw - 1 for draw in others)
         turn = ops.floor(4 * turn) / 4 if setting.quarter_turns else turn
         reach = setting.shift_uas / self.pixel_uas
         scale = 1 + setting.jitter * scale
         moved = transform(images, 2 * math.pi * turn, scale, reach * east, reach * north)
         gain = (1 + setting.jitter * flux) / ops.square(scale)
-        return self.blurred(moved * gain[:, None, None, None])
+        return self.blurred(moved * gain[:, None, None, None], softening)
 
-    def blurred(self, images: Tensor) -> Tensor:
-        if not self.setting.blur_uas:
+    def blurred(self, images: Tensor, softening: Tensor = None) -> Tensor:
+        """Through the setting's beam, and a share `softening` of the most extra blur."""
+        if not (self.setting.blur_uas or self.softening_uas):
             return images
-        beam = beam_matrix(images.shape[1], self.setting.blur_uas / self.pixel_uas).T
-        rows = ops.tensordot(images, beam, axes=[[1], [0]])
-        return ops.transpose(ops.tensordot(rows, beam, axes=[[1], [0]]), (0, 2, 3, 1))
+        extra = ops.zeros_like(images[:, 0, 0, 0]) if softening is None else softening
+        fwhm2 = (self.setting.blur_uas**2 + (extra * self.softening_uas) ** 2) / self.pixel_uas**2
+        apart = np.arange(images.shape[1], dtype=np.float32)
+        # Held above zero, where subnormal numbers would slow the products down.
+        exponent = -math.log(16) * (apart[:, None] - apart) ** 2 / (fwhm2[:, None, None] + 1e-6)
+        beam = ops.exp(ops.maximum(exponent, -25))
+        beam /= ops.sum(beam, axis=1, keepdims=True)
+        return ops.einsum("nxj,nyjc->nyxc", beam, ops.einsum("nyi,nijc->nyjc", beam, images))
 
 
 def transform(

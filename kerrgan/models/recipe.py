@@ -57,6 +57,7 @@ class RegressorRecipe:
     batch: int
     learning_rate: float
     real_share: float  # of each batch, where there are generated images too
+    softening_pixels: float = 0.0  # training images get an extra blur of up to this FWHM
     seed: int = 0
 
     def __post_init__(self) -> None:

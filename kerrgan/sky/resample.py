@@ -45,12 +45,11 @@ def blur(pixels: NDArray, fwhm_pixels: float) -> NDArray:
     """Convolve with a circular Gaussian beam, keeping the flux."""
     if fwhm_pixels == 0:
         return pixels
-    rows, columns = (beam_matrix(count, fwhm_pixels) for count in pixels.shape[-2:])
+    rows, columns = (_beam(count, fwhm_pixels) for count in pixels.shape[-2:])
     return rows @ pixels @ columns.T
 
 
 @lru_cache(maxsize=16)
-def beam_matrix(count: int, fwhm: float) -> NDArray:
-    """Multiplying by this blurs a column of `count` pixels."""
+def _beam(count: int, fwhm: float) -> NDArray:
     identity = np.eye(count, dtype=np.float32)
     return ndimage.gaussian_filter1d(identity, fwhm / _FWHM_PER_SIGMA, axis=0, truncate=6)

@@ -50,6 +50,9 @@ SETTINGS = {
 REGRESSOR = RegressorRecipe(
     SETTINGS["jittered"], kimg=24, batch=16, learning_rate=0.004, real_share=0.25
 )
+# An estimator meets images from other pixel grids. Unless their sharpness varies in training, it
+# reads the spin from that; the range is wider than the one in which it will agree to answer.
+ESTIMATOR = replace(REGRESSOR, kimg=48, softening_pixels=6.0)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Fitting the Table 6 network to pools of images."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import keras
 import numpy as np
@@ -34,7 +35,8 @@ class Fit:
         self.observation = Observation(recipe.setting, data.pixel_uas)
         sample = self.observation.blurred(frames.thinned(_ADAPTED_FRAMES).images())
         self.network.adapt(ops.convert_to_numpy(sample))
-        self.model = Regressor(self.network, self.observation, recipe)
+        softened = replace(self.observation, softening_uas=recipe.softening_pixels * data.pixel_uas)
+        self.model = Regressor(self.network, softened, recipe)
 
     def batch(self, step: int) -> tuple[NDArray, NDArray]:
         rng = np.random.default_rng([self.recipe.seed, step])

@@ -43,6 +43,13 @@ def test_it_estimates_a_spin_that_it_never_saw(regressor):
     assert estimator.card.calibration["spin"]["coverage"] > 0.7
 
 
+def test_a_slight_blur_does_not_move_the_answer(regressor):
+    sharp, estimator = toys.frames(-0.4, 20, 99, 32), kerrgan.load(regressor)
+    soft = ndimage.gaussian_filter(sharp, (0, 0.5, 0.5, 0))
+    before, after = (estimator.estimate(images)["spin"].mean() for images in (sharp, soft))
+    assert after == pytest.approx(before, abs=0.04)
+
+
 def test_the_command_and_the_savedmodel_agree_and_decline_strange_images(
     command, regressor, tmp_path
 ):
