@@ -155,8 +155,9 @@ frames' by at most half as much as the rival's does. KID is on InceptionV3 featu
             "KID, real": kid("training"),
         }
     )
-    yield """At R_high 20 and above, the ring is found over 1 µas out even in the training frames' means
-(see the cards' floors), so there the measure cannot separate the model's error from its own.
+    yield """At R_high 20 and above, the ring is found over 1 µas out even in the training
+frames' means (see the cards' floors), so there the measure cannot separate a model's error from
+its own.
 
 ## Spin regression
 

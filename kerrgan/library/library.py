@@ -113,8 +113,8 @@ class Library:
     def images(self) -> NDArray:
         """Read the selected frames, as float32 (frames, rows, columns, frequencies)."""
         images = np.ascontiguousarray(np.moveaxis(self._pixels[self._rows], 1, -1))
-        if hasattr(self._pixels.base, "madvise"):  # or every page ever read stays resident
-            self._pixels.base.madvise(mmap.MADV_DONTNEED)
+        if advise := getattr(self._pixels.base, "madvise", None):
+            advise(mmap.MADV_DONTNEED)  # or every page ever read stays resident
         return images
 
     def split(self, name: str) -> "Library":
