@@ -78,7 +78,7 @@ class AdversarialTask(Task):
         made = (scaled_speed(self._draws()) + 1) / 2
         true = (scaled_speed(juttner.sample(self.theta, _POOLED_DRAWS, 0)) + 1) / 2
         for speeds, label in [(true, "true"), (made, "generated")]:
-            histogram.hist(speeds, 80, (0, 1), density=True, alpha=0.6, label=label)
+            histogram.hist(speeds, 80, range=(0, 1), density=True, alpha=0.6, label=label)
         histogram.set(xlabel="β", ylabel="density", title=f"Θ = {self.theta:g}")
         histogram.legend()
         grid.imshow(made.reshape(-1, DRAWS)[:DRAWS], vmin=0, vmax=1)

@@ -23,8 +23,11 @@ def test_each_model_is_small_honest_and_puts_its_ring_where_kerr_does(rhigh):
     assert "not GRMHD" in model.card.data.origin
     mean = model.generate(0.64, 32, seed=0).mean(axis=0)[..., 0]
     assert mean.sum() == pytest.approx(0.5, rel=0.2)
-    kerr = np.array(ring_circle(0.64, 163)) * M87.uas_per_m
-    assert np.array(find_ring(mean)) * 1.25 == pytest.approx(kerr, abs=1)
+    x, y, radius = (
+        np.array(find_ring(mean)) * 1.25 - np.array(ring_circle(0.64, 163)) * M87.uas_per_m
+    )
+    assert np.hypot(x, y) < 1
+    assert 0.5 < radius < 1.5  # as in true renders, about 1 µas outside the critical curve
 
 
 def test_a_stored_model_draws_what_it_always_has():
