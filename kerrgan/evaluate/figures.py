@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
 from kerrgan.evaluate import interferometry
 from kerrgan.evaluate.evidence import GENERATED, REFERENCE, RIVAL, TRAINING, AtSpin, Evidence
 from kerrgan.evaluate.selection import Generate
 from kerrgan.evaluate.statistics import BEAM_UAS
+from kerrgan.library.library import even_places
 from kerrgan.sky.resample import blur
 from kerrgan.sky.sheet import draw_sheet
 
@@ -173,8 +173,7 @@ def _few(evidence: Evidence) -> list[AtSpin]:
     """At most six spins, with unseen ones among them."""
 
     def spread(spins: list[AtSpin], most: int) -> list[AtSpin]:
-        places: NDArray = np.linspace(0, len(spins) - 1, min(len(spins), most)).round()
-        return [spins[int(place)] for place in places]
+        return [spins[place] for place in even_places(len(spins), most)]
 
     unseen = spread(evidence.unseen, 3)
     return sorted(unseen + spread(evidence.seen, 6 - len(unseen)), key=lambda at: at.spin)

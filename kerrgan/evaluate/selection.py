@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from kerrgan.evaluate.distances import frechet_distance
 from kerrgan.evaluate.inception import Inception
 from kerrgan.evaluate.statistics import image_statistics
-from kerrgan.library.library import Library
+from kerrgan.library.library import Library, even_places
 from kerrgan.sky.resample import rotate
 
 Generate = Callable[[float, int, int], NDArray]
@@ -35,8 +35,7 @@ def oriented(frames: Library, orientations_deg: tuple[int, ...]) -> NDArray:
 def some(spins: NDArray) -> list[float]:
     """The distinct spins, thinned evenly if there are many."""
     distinct = np.unique(spins)
-    places = np.linspace(0, len(distinct) - 1, min(len(distinct), _SPINS)).round().astype(int)
-    return list(distinct[places].tolist())
+    return list(distinct[even_places(len(distinct), _SPINS)].tolist())
 
 
 class PhysicalSelector:

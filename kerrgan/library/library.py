@@ -146,6 +146,11 @@ class Library:
         return distance == distance.min()
 
 
+def even_places(count: int, most: int) -> NDArray:
+    """At most `most` indices into `count` things, evenly spread from the first to the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
 def _write_planes(
     path: Path, shape: tuple[int, ...], planes: Iterable[tuple[int, int, NDArray]]
 ) -> None:

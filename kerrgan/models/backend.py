@@ -45,7 +45,7 @@ class Trainable(keras.Model):
         owner = {id(v): optimizer for part, optimizer in parts for v in part.trainable_variables}
         optimizer = keras.optimizers.MultiOptimizer(lambda variable: owner[id(variable)])
         optimizer.build(self.trainable_variables)
-        # XLA slows TensorFlow's convolutions on a CPU; JAX has no other way to run.
+        # XLA gains TensorFlow nothing on a CPU; JAX has no other way to run.
         jit_compile = xla or keras.backend.backend() == "jax"
         self.compile(optimizer=optimizer, auto_scale_loss=False, jit_compile=jit_compile)
 

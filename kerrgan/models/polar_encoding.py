@@ -13,7 +13,7 @@ from keras import ops
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from kerrgan.library.library import Provenance
+from kerrgan.library.library import Provenance, even_places
 from kerrgan.models import ring_place
 from kerrgan.models.backend import Tensor
 from kerrgan.models.encoding import Encoding, bilinear
@@ -27,8 +27,7 @@ _QUIET = 0.15  # of the typical deviation: where frames vary less, they are not 
 def spin_knots(spins: NDArray) -> NDArray:
     """The spins at which maps are kept: all of them, unless there are many."""
     distinct = np.unique(spins)
-    chosen = np.linspace(0, len(distinct) - 1, min(len(distinct), MAX_KNOTS))
-    return distinct[chosen.round().astype(int)]
+    return distinct[even_places(len(distinct), MAX_KNOTS)]
 
 
 def blend(spin: Tensor, knots: Tensor) -> Tensor:
