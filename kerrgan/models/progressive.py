@@ -22,6 +22,7 @@ from kerrgan.models.layers import (
     pixel_norm,
     upsample,
 )
+from kerrgan.models.winograd import WinogradConv
 
 TOP = 5
 _REGRESSOR_WIDTHS = (50, 50, 50, 50, 20, 10)
@@ -50,7 +51,7 @@ class ProgressiveGenerator(_Growing):
         self.latent_size = base = widths[0]
         self.project = Dense(16 * base)
         self.first = [Conv(base, 4), *(_SameUpConv(width) for width in widths[:-1])]
-        self.second = [Conv(width) for width in widths]
+        self.second = [WinogradConv(width) for width in widths]
         self.to_image = [Conv(channels, 1, gain=1.0) for _ in widths]
 
     def call(self, z: Tensor, spin: Tensor, level: int = TOP, fade: Tensor = None) -> Tensor:
@@ -72,8 +73,8 @@ class ProgressiveCritic(_Growing):
     def __init__(self, widths: Sequence[int], **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.from_image = [Conv(width, 1) for width in widths]
-        self.first = [Conv(width) for width in widths]
-        self.second = [Conv(widths[0], 4, padding="valid"), *(Conv(width) for width in widths[:-1])]
+        self.first = [WinogradConv(width) for width in widths]
+        self.second = [Conv(widths[0], 4, padding="valid"), *map(WinogradConv, widths[:-1])]
         self.score = Dense(1, gain=1.0)
 
     def call(self, image: Tensor, spin: Tensor, level: int = TOP, fade: Tensor = None) -> Tensor:
