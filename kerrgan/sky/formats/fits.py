@@ -4,6 +4,7 @@ import math
 import re
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ FORMAT = 1
 _UAS_PER_DEGREE = 3.6e9
 _MJD = 57854.0  # 11 April 2017; eht-imaging wants a date
 _TEXT_CARD = 72
+_BLOCK = 2880  # bytes, to a multiple of which the header and the data are each padded
 
 # Our own cards, which are read back under the same names.
 _CARDS = {
@@ -178,7 +180,9 @@ def write(path: Path, pixels: NDArray, facts: Facts) -> None:
     """One image at one frequency, with the cards that eht-imaging and DS9 look for."""
     rows, columns = pixels.shape
     step = facts["fov_uas"] / columns / _UAS_PER_DEGREE
-    cards: list[tuple[Any, ...]] = [("OBJECT", "M87"), ("TELESCOP", "VLBI"), ("RADESYS", "ICRS")]
+    cards: list[tuple[Any, ...]] = [("SIMPLE", True), ("BITPIX", -32), ("NAXIS", 2)]
+    cards += [("NAXIS1", columns), ("NAXIS2", rows)]
+    cards += [("OBJECT", "M87"), ("TELESCOP", "VLBI"), ("RADESYS", "ICRS")]
     for axis, kind, sign, count in [(1, "RA---SIN", -1, columns), (2, "DEC--SIN", 1, rows)]:
         cards += [(f"CTYPE{axis}", kind), (f"CUNIT{axis}", "deg"), (f"CDELT{axis}", sign * step)]
         cards += [(f"CRPIX{axis}", (count + 1) / 2), (f"CRVAL{axis}", M87_RA_DEC_DEG[axis - 1])]
@@ -190,4 +194,12 @@ def write(path: Path, pixels: NDArray, facts: Facts) -> None:
             cards.append((card, value.encode("unicode_escape").decode()))
         elif value is not None:
             cards.append((card, value, comment))
-    fits.PrimaryHDU(pixels, fits.Header(cards)).writeto(path)
+    header = "".join(_card(*card) for card in [*cards, ("END",)]).encode()
+    data = pixels.astype(">f4").tobytes()
+    path.write_bytes(header + b" " * (-len(header) % _BLOCK) + data + bytes(-len(data) % _BLOCK))
+
+
+@lru_cache(maxsize=256, typed=True)
+def _card(*fields: Any) -> str:
+    """Laying cards out takes astropy far longer than writing a file, and most never change."""
+    return str(fits.Card(*fields).image) if fields[1:] else fields[0].ljust(80)
