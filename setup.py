@@ -15,7 +15,7 @@ setup(
     long_description_content_type="text/markdown",
     license="Apache-2.0",
     packages=find_packages(include=["kerrgan", "kerrgan.*"]),
-    package_data={"kerrgan": ["py.typed", "zoo/*/*"]},
+    package_data={"kerrgan": ["py.typed", "zoo/*.json", "zoo/*/*"]},
     python_requires=">=3.11",
     install_requires=[
         "astropy>=7,<9",

@@ -1,4 +1,4 @@
-"""The strongest simple rival to a GAN: principal components and a Gaussian."""
+"""A simple rival to a GAN: principal components and a Gaussian."""
 
 import numpy as np
 from keras import ops
@@ -13,7 +13,7 @@ _BATCH = 64
 
 
 class GaussianEmulator:
-    """It has the ring-aligned encoding of the `fast` preset, so only the turbulence differs."""
+    """It works in the ring-centred encoding, which stays as it is so that scores compare."""
 
     def __init__(self, training: Library, orientations_deg: tuple[int, ...] = (0,)) -> None:
         frames, data = training.thinned(_FITTED_FRAMES), training.provenance

@@ -98,7 +98,8 @@ class CPGAN(Trainable):
             real, spin = ops.take(frames, part, axis=0), ops.take(spins, part)
             real = self.encoding.vary(real, noise.uniform(keys(_VARIATIONS, turn), 1))
             fake, mix = generate(spin, turn), noise.uniform(keys(_MIXES, turn), 1)
-            objective = partial(self._critic_objective, real, fake, spin, mix, stage)
+            weighed = (self.encoding.weighed(each, spin) for each in (real, fake))
+            objective = partial(self._critic_objective, *weighed, spin, mix, stage)
             logs = self.descend(objective, self.critic, critic_adam)
 
         objective = partial(self._regressor_objective, real, fake, spin, stage)
@@ -129,7 +130,7 @@ class CPGAN(Trainable):
         self, fake: Tensor, spin: Tensor, stage: dict[str, Any]
     ) -> tuple[Tensor, Logs]:
         """Equation 7."""
-        loss = losses.generator_loss(self._score(fake, spin, stage))
+        loss = losses.generator_loss(self._score(self.encoding.weighed(fake, spin), spin, stage))
         spin_loss = self._spin_loss(fake, spin, stage)
         total = loss + self.recipe.spin_weight * spin_loss
         return total, {"generator": loss, "generated_spin_error": spin_loss}
@@ -169,8 +170,8 @@ class CPGAN(Trainable):
         """Create every level's weights now, so that a checkpoint is the same at any step."""
         build_levels(self.average)
         for level, image in enumerate(build_levels(self.generator)):
-            image = ops.cast(image, "float32")
-            self._score(image, ops.zeros(1), {"level": level})
+            image, spin = ops.cast(image, "float32"), ops.zeros(1)
+            self._score(self.encoding.weighed(image, spin), spin, {"level": level})
             self.regressor(image, level=level)
         self.built = True
 

@@ -6,6 +6,8 @@ import keras
 
 from kerrgan.models.backend import Tensor
 from kerrgan.models.encoding import Encoding
+from kerrgan.models.field import FieldGenerator
+from kerrgan.models.field_encoding import FieldEncoding
 from kerrgan.models.pixel_encoding import PixelEncoding
 from kerrgan.models.polar import PolarCritic, PolarGenerator, PolarRegressor
 from kerrgan.models.polar_encoding import MAX_KNOTS, PolarEncoding
@@ -53,6 +55,8 @@ class ProgressiveDesign(Design):
 
 
 class PolarDesign(Design):
+    """What release 0.1 trained. No preset uses it, but its models load and its runs resume."""
+
     @property
     def grid(self) -> tuple[int, int]:
         return self.size // 2, self.size
@@ -70,7 +74,26 @@ class PolarDesign(Design):
         return PolarRegressor()
 
 
-DESIGNS: dict[str, type[Design]] = {"progressive": ProgressiveDesign, "polar": PolarDesign}
+class FieldDesign(PolarDesign):
+    """The default. Its generator is half as wide as the critic's coarsest and finest scales."""
+
+    @property
+    def grid(self) -> tuple[int, int]:
+        return self.size // 2, self.size // 2
+
+    def encoding(self) -> Encoding:
+        return FieldEncoding(self.size, self.channels, min(self.spin_count, MAX_KNOTS), *self.grid)
+
+    def generator(self) -> keras.Layer:
+        widths = self.widths[0] // 2, self.widths[-1] // 2
+        return FieldGenerator(widths, (*self.grid, self.channels))
+
+
+DESIGNS: dict[str, type[Design]] = {
+    "field": FieldDesign,
+    "polar": PolarDesign,
+    "progressive": ProgressiveDesign,
+}
 
 
 def build_levels(generator: keras.Layer) -> list[Tensor]:

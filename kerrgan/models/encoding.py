@@ -11,7 +11,6 @@ from kerrgan.library.library import Provenance
 from kerrgan.models.backend import Tensor
 from kerrgan.models.layers import Shape
 
-_KNEE = 0.03  # where the scale turns from linear to logarithmic, as a share of a bright pixel
 _HEADROOM = 0.7  # generated pixels may be about twice as bright as any that was seen
 
 
@@ -23,6 +22,7 @@ class Encoding(keras.Layer):
     """
 
     shape: Shape  # of one encoded frame
+    knee_share = 0.03  # of a bright pixel: where the scale turns from linear to logarithmic
 
     def __init__(self, size: int, channels: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -33,7 +33,7 @@ class Encoding(keras.Layer):
     def fit(self, images: NDArray, spins: NDArray, provenance: Provenance) -> None:
         """Learn the encoding's constants from training frames."""
         peaks = images.max(axis=(1, 2))
-        self.knee.assign(_KNEE * np.median(peaks, axis=0))
+        self.knee.assign(self.knee_share * np.median(peaks, axis=0))
         self.low.assign(self.compress(np.minimum(images.min(axis=(0, 1, 2)), 0)))
         self.high.assign(self.compress(peaks.max(axis=0)) + _HEADROOM)
 
@@ -47,8 +47,12 @@ class Encoding(keras.Layer):
         """The frame with whatever `encode` took out for its spin put back, for the regressor."""
         return x
 
+    def weighed(self, x: Tensor, spin: Tensor) -> Tensor:
+        """The frame in the space where its distance from another is measured."""
+        return x
+
     def shown(self, x: Tensor, spin: Tensor) -> Tensor:
-        """The frame as the critic sees it."""
+        """A `weighed` frame as the critic sees it."""
         return x
 
     def vary(self, x: Tensor, draw: Tensor) -> Tensor:

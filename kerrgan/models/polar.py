@@ -1,4 +1,4 @@
-"""The three networks of the ring-centred design, on feature maps of (radius, angle).
+"""The networks of the ring-centred designs, on feature maps of (radius, angle).
 
 The generator and the critic know the angle only through its sine and cosine. So each frame
 teaches them about the whole ring, and a few hundred frames are enough; the encoding holds what

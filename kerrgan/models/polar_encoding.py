@@ -17,6 +17,8 @@ from kerrgan.library.library import Provenance, even_places
 from kerrgan.models import ring_place
 from kerrgan.models.backend import Tensor
 from kerrgan.models.encoding import Encoding, bilinear
+from kerrgan.models.layers import Shape
+from kerrgan.models.mean_maps import mean_modes, significant
 
 MAX_KNOTS = 9
 _FOCUS = 0.55  # the half-width of the finely sampled zone, in ring radii
@@ -39,6 +41,8 @@ def blend(spin: Tensor, knots: Tensor) -> Tensor:
 
 
 class PolarEncoding(Encoding):
+    spacing_shape: Shape = ()  # of the numbers that set the rows' radii
+
     def __init__(
         self, size: int, channels: int, knots: int, radii: int, angles: int, **kwargs: Any
     ) -> None:
@@ -46,7 +50,7 @@ class PolarEncoding(Encoding):
         self.shape = (radii, angles, channels)
         self.knots = self.constant(knots)
         self.places = self.constant(len(ring_place.SPINS), 3)
-        self.row_step = self.constant()
+        self.spacing = self.constant(*self.spacing_shape)
         self.mean = self.constant(knots, *self.shape)
         self.deviation = self.constant(knots, *self.shape)
         self.colours = self.constant(channels, channels)  # from independent to true channels
@@ -60,11 +64,10 @@ class PolarEncoding(Encoding):
         mean_images = np.tensordot(average, images[..., 0], 1)
         places = ring_place.ring_places(mean_images, self.knots.numpy(), provenance)
         self.places.assign(places)
-        corner = np.hypot(*(abs(places[:, :2]) + self.size / 2).T) / places[:, 2]
-        self.row_step.assign(ops.convert_to_numpy(_warp(corner.max())) / (self.shape[0] - 1))
+        self.spacing.assign(self._fit_spacing(images, spins))
 
         levels = self._unroll(images, spins)
-        self.mean.assign([_smooth_mean(levels, weight) for weight in average])
+        self.mean.assign(self._fit_means(levels, average))
         residual = levels - np.tensordot(weights, self.mean.numpy(), 1)
         variance = np.tensordot(average, residual**2, 1)
         widths = (0, 1, self.shape[1] / 16, 0)
@@ -92,11 +95,7 @@ class PolarEncoding(Encoding):
 
     def shown(self, x: Tensor, spin: Tensor) -> Tensor:
         """With one more channel that is large where the frame is bright, as its errors are."""
-        first = [
-            ops.split(levels, self.channels, -1)[0]
-            for levels in (self.whole(x, spin), self._maps(spin)[0])
-        ]
-        frame, mean = (ops.exp(ops.minimum(levels, 8) / 2) for levels in first)
+        frame, mean = self._root_intensities(x, spin)
         return ops.concatenate([x, 0.7 * (frame - mean)], axis=-1)
 
     def vary(self, x: Tensor, draw: Tensor) -> Tensor:
@@ -110,14 +109,27 @@ class PolarEncoding(Encoding):
         return ops.transpose(ops.take(by_angle, index, axis=0), (0, 2, 1, 3))
 
     def decode(self, x: Tensor, spin: Tensor, position_angle_deg: Tensor = None) -> Tensor:
+        levels = self._refined(self.whole(x, spin))
+        row, turn = self._points(spin, position_angle_deg)
+        closed = ops.concatenate([levels, levels[:, :, :1]], axis=2)
+        return self.expand(bilinear(closed, row, turn * levels.shape[2]))
+
+    def _root_intensities(self, x: Tensor, spin: Tensor) -> list[Tensor]:
+        """Of the frame and of its spin's mean, at the first frequency."""
+        both = self.whole(x, spin), self._maps(spin)[0]
+        return [ops.exp(ops.minimum(ops.split(each, self.channels, -1)[0], 8) / 2) for each in both]
+
+    def _refined(self, levels: Tensor) -> Tensor:
+        """The grid between whose points `decode` interpolates."""
+        return levels
+
+    def _points(self, spin: Tensor, position_angle_deg: Tensor = None) -> tuple[Tensor, Tensor]:
+        """Each pixel's row, and its angle in turns."""
         centre_x, centre_y, radius = ops.unstack(self._place(spin)[:, None, None], axis=-1)
         across, up = self.pixel_centres(position_angle_deg)
         across, up = across - centre_x, up - centre_y
-        row = _warp(ops.sqrt(across * across + up * up) / radius) / self.row_step
-        column = (ops.arctan2(up, across) / (2 * math.pi) + 0.5) * self.shape[1]
-        levels = self.whole(x, spin)
-        closed = ops.concatenate([levels, levels[:, :, :1]], axis=2)
-        return self.expand(bilinear(closed, row, column))
+        row = self._row(ops.sqrt(across * across + up * up) / radius)
+        return row, ops.arctan2(up, across) / (2 * math.pi) + 0.5
 
     def _place(self, spin: Tensor) -> Tensor:
         table = ops.convert_to_tensor(ring_place.SPINS, "float32")
@@ -127,21 +139,41 @@ class PolarEncoding(Encoding):
         weights = blend(spin, self.knots.value)
         return [ops.tensordot(weights, maps, 1) for maps in (self.mean, self.deviation)]
 
+    def _reach(self) -> float:
+        """The distance to the farthest corner at any spin, in ring radii."""
+        x, y, radius = abs(self.places.numpy().T)
+        return float((np.hypot(x + self.size / 2, y + self.size / 2) / radius).max())
+
+    def _fit_spacing(self, images: NDArray, spins: NDArray) -> NDArray:
+        return ops.convert_to_numpy(_warp(np.float32(self._reach()))) / (self.shape[0] - 1)
+
+    def _row(self, radius: Tensor) -> Tensor:
+        return _warp(radius) / self.spacing
+
+    def _radii(self) -> NDArray:
+        """Of each row, in ring radii."""
+        return 1 + _FOCUS * np.sinh(np.arange(self.shape[0]) * self.spacing.numpy() - _CENTRE)
+
+    def _fit_means(self, levels: NDArray, average: NDArray) -> NDArray:
+        return np.array([significant(*mean_modes(levels, weights)) for weights in average])
+
     def _unroll(self, images: NDArray, spins: NDArray) -> NDArray:
-        """Compressed intensity on the polar grid."""
-        radii, angles, _ = self.shape
-        radius = 1 + _FOCUS * np.sinh(np.arange(radii) * self.row_step.numpy() - _CENTRE)
-        points = np.outer(radius, np.exp(2j * np.pi * (np.arange(angles) / angles - 0.5)))
+        """Frames on the grid, sharpened by as much as `decode`'s interpolation will blur."""
+        levels = self._sample(images, spins, self._radii(), self.shape[1])
+        for axis, mode in [(1, "nearest"), (2, "wrap")]:
+            levels = ndimage.convolve1d(levels, [-1 / 9, 11 / 9, -1 / 9], axis, mode=mode)
+        return levels
+
+    def _sample(self, images: NDArray, spins: NDArray, radii: NDArray, angles: int) -> NDArray:
+        """Compressed intensity about each frame's ring."""
+        points = np.outer(radii, np.exp(2j * np.pi * (np.arange(angles) / angles - 0.5)))
         places = ops.convert_to_numpy(self._place(spins.astype(np.float32)))
         middle = (self.size - 1) / 2
-        levels = np.empty((len(images), *self.shape), np.float32)
+        levels = np.empty((len(images), *points.shape, images.shape[-1]), np.float32)
         for image, (x, y, scale), out in zip(images, places, levels, strict=True):
             at = [middle + y + scale * points.imag, middle + x + scale * points.real]
             for i, plane in enumerate(np.moveaxis(self.compress(image), -1, 0)):
                 out[..., i] = ndimage.map_coordinates(plane, at, mode="nearest")
-        # Sharpen by as much as `decode`'s linear interpolation will blur.
-        for axis, mode in [(1, "nearest"), (2, "wrap")]:
-            levels = ndimage.convolve1d(levels, [-1 / 9, 11 / 9, -1 / 9], axis, mode=mode)
         return levels
 
 
@@ -152,25 +184,3 @@ def _warp(radius: Tensor) -> Tensor:
     """A coordinate that is zero at the centre and changes fastest at radius one, the ring."""
     offset = (radius - 1) / _FOCUS
     return ops.log(offset + ops.sqrt(offset * offset + 1)) + _CENTRE  # asinh, but vectorised
-
-
-def _smooth_mean(levels: NDArray, weights: NDArray) -> NDArray:
-    """A weighted mean, less the azimuthal modes that are no larger than their own noise.
-
-    Left in, the eddies that a short movie fails to average out would mark every generated frame.
-    """
-    modes = np.fft.rfft(levels[weights > 0], axis=2)
-    weights = weights[weights > 0]
-    mean = np.tensordot(weights, modes, 1)
-    modes -= mean
-    variance = np.tensordot(weights, abs(modes) ** 2, 1)
-    lagged = np.tensordot(weights[1:], (modes[1:] * modes[:-1].conj()).real, 1)
-
-    def nearby(x: NDArray) -> NDArray:
-        return ndimage.gaussian_filter1d(x, 2, axis=0)
-
-    memory = np.clip(nearby(lagged) / (nearby(variance) + 1e-12), 0, 0.9)
-    noise = nearby(variance) * (weights**2).sum() * (1 + memory) / (1 - memory)
-    gain = np.clip(1 - 2 * noise / (nearby(abs(mean) ** 2) + 1e-12), 0, 1)
-    gain[:, :2] = 1  # the radial profile and the bright side are always real
-    return np.fft.irfft(mean * gain, axis=1)

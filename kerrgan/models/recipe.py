@@ -1,9 +1,11 @@
 """The settings of the image networks and their training."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kerrgan.errors import KerrganError
+
+_PREDECESSORS = {"field": "polar"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,11 @@ class Recipe:
 
     def __post_init__(self) -> None:
         _check_kimg(self.kimg)
+
+    def continuing(self, design: str | None) -> "Recipe":
+        """For a stored run or model: it keeps its `design`, if ours is that one's successor."""
+        predecessor = _PREDECESSORS.get(self.design, self.design)
+        return replace(self, design=predecessor) if design == predecessor else self
 
     @property
     def images_per_step(self) -> int:

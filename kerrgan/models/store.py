@@ -3,6 +3,8 @@
 Loading one builds a class of ours from those settings, so it runs none of its author's code.
 """
 
+import hashlib
+from collections.abc import Collection
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -52,6 +54,13 @@ def describe(model: str | Path, kind: str | None = None) -> dict[str, Any]:
     if kind not in (None, record["kind"]):
         raise KerrganError(f"{model} is a model of the kind '{record['kind']}', not '{kind}'")
     return record
+
+
+def identity(model: str | Path, recorded: Collection[str] = ()) -> str:
+    """A hash of a model's weights; or one that is `recorded`, if this zoo name once had it."""
+    earlier = read_record(ZOO / "replaced.json", FORMAT).get(str(model), [])
+    now = hashlib.sha256((locate(model) / "weights.npz").read_bytes()).hexdigest()[:16]
+    return next((known for known in earlier if known in recorded), now)
 
 
 def origin(model: str | Path) -> str:

@@ -23,8 +23,11 @@ def sample_polar(image: NDArray, x: float, y: float, radii: NDArray, angles: NDA
     return ndimage.map_coordinates(image, [rows, columns], order=1)
 
 
-def find_ring(image: NDArray) -> Circle | None:
-    """The circle along which the image is most ridged, or None where no circle stands out."""
+def find_ring(image: NDArray, near: NDArray | None = None) -> Circle | None:
+    """The circle along which the image is most ridged, or None where no circle stands out.
+
+    Given a guess (x, y, radius) to be `near`, it climbs from there and searches no further.
+    """
     compressed = np.sqrt(np.maximum(image / image.max(), 0), dtype=float)
     # The square root prefers a ridge that goes all the way round to a bright arc.
     ridge = np.sqrt(np.maximum(-ndimage.gaussian_laplace(compressed, 0.8), 0))
@@ -32,7 +35,7 @@ def find_ring(image: NDArray) -> Circle | None:
     def along(x: float, y: float, radius: float) -> NDArray:
         return sample_polar(ridge, x, y, np.array([radius]), _ANGLES)
 
-    start = np.array(_hough(ridge))
+    start = np.array(_hough(ridge) if near is None else near)
     simplex = start + np.vstack([np.zeros(3), 0.5 * np.eye(3)])
     best = optimize.minimize(
         lambda circle: -along(*circle).mean(),

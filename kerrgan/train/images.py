@@ -2,6 +2,7 @@
 
 import logging
 import time
+from functools import cached_property
 
 import numpy as np
 from keras import ops
@@ -42,7 +43,6 @@ class ImageTask(Task):
         encoding = card.networks().encoding()
         sample = self.frames.thinned(_FITTED_PIXELS // (card.data.size**2 * encoding.channels))
         encoding.fit(sample.images(), sample.spins, card.data)
-        self.encoded = EncodedFrames(self.frames, encoding)
 
         # The product has a network of its own, which stays on this host's first device.
         self.product = ImageGenerator.blank(card, encoding)
@@ -57,6 +57,11 @@ class ImageTask(Task):
         self.first_review = max(grown, self.steps // 2)
         self.selector = SELECTORS[recipe.extractor](frames, recipe.orientations_deg)
         self.score_name = self.selector.name
+
+    @cached_property
+    def encoded(self) -> EncodedFrames:
+        """Made on first use, by when a resumed run has its own encoding's constants back."""
+        return EncodedFrames(self.frames, self.product.encoding)
 
     def begin_step(self, step: int) -> tuple[NDArray, NDArray]:
         self.model.grow(step)

@@ -1,6 +1,5 @@
 """Whole jobs: claim a run's folder, train, and export."""
 
-import hashlib
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
@@ -72,8 +71,12 @@ def train_generator(
         raise KerrganError(
             f"the paper's networks draw {SIZE} pixels, not {library.provenance.size}"
         )
-    if init:
-        card = store.describe(init, "image generator")["card"]
+    saved, start = Run(out).settings_in_progress(), None
+    if saved:
+        recipe = recipe.continuing(saved.get("design"))
+    elif init:
+        start, card = init, store.describe(init, "image generator")["card"]
+        recipe = recipe.continuing(card["design"])
         if (card["design"], tuple(card["widths"])) != (recipe.design, recipe.widths):
             raise KerrganError(f"{init} has other networks than this preset, so it cannot start it")
     check_extractor(recipe.extractor)
@@ -81,10 +84,10 @@ def train_generator(
     def task() -> "Task":
         from kerrgan.train.images import ImageTask
 
-        return ImageTask(frames, recipe, store.load(init) if init else None)
+        return ImageTask(frames, recipe, store.load(start) if start else None)
 
     chosen = {"rhigh": rhigh, "hold_out_spin": hold_out_spin, "data": library.fingerprint}
-    chosen["init"] = init and _identity(init)
+    chosen["init"] = init and store.identity(init, [saved.get("init", "")])
     return run_job(out, chosen | asdict(recipe), task, library=_note(library))
 
 
@@ -117,10 +120,11 @@ def train_estimator(
 
         return EstimatorTask(frames, recipe, [store.load(model) for model in generators])
 
+    recorded = Run(out).settings_in_progress().get("generators", [])
     chosen = {
         "rhigh": rhigh,
         "data": library.fingerprint,
-        "generators": list(map(_identity, generators)),
+        "generators": [store.identity(model, recorded) for model in generators],
     }
     return run_job(out, chosen | asdict(recipe), task, library=_note(library))
 
@@ -133,7 +137,7 @@ def check_extractor(extractor: str) -> None:
 def library_of(model: str | Path, given: Library | None = None) -> Library:
     """The library that a model learned from: `given`, or the one that its run or card names."""
     data, run = store.describe(model)["card"]["data"], Run(Path(model))
-    record = run.record() if (run.folder / "run.json").exists() else None
+    record = run.record() if run.started else None
     folder = record and Path(record["library"]["folder"])
     if data["name"] == standin.name(data["size"]) and data["origin"] == standin.ORIGIN:
         # Its last bits differ between processors, so its version stands for its fingerprint.
@@ -160,10 +164,6 @@ def _splittable(frames: Library) -> Library:
                 f"that the other values have; prepare it alone with --select rhigh={rhigh:g}"
             )
     return frames
-
-
-def _identity(model: str | Path) -> str:
-    return hashlib.sha256((store.locate(model) / "weights.npz").read_bytes()).hexdigest()[:16]
 
 
 def _note(library: Library) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from kerrgan.models.recipe import Recipe, RegressorRecipe, Setting
 
 _FAST = Recipe(
-    design="polar",
+    design="field",
     widths=(64, 64, 48, 32),
     kimg=48,
     batch=8,

@@ -43,21 +43,29 @@ class Run:
     def export(self) -> Path:
         return self.folder / "export"
 
+    @property
+    def started(self) -> bool:
+        return (self.folder / "run.json").is_file()
+
     def record(self) -> dict[str, Any]:
-        if not (self.folder / "run.json").is_file():
+        if not self.started:
             raise KerrganError(f"{self.folder} is not a run folder: it has no run.json")
         return read_record(self.folder / "run.json", FORMAT)
+
+    def settings_in_progress(self) -> dict[str, Any]:
+        """Empty until the run has work to lose."""
+        begun = self.started and (self._checkpoints() or self.model.exists())
+        return dict(self.record()["settings"]) if begun else {}
 
     @contextmanager
     def claimed(self, settings: dict[str, Any], **notes: Any) -> Iterator[None]:
         """Hold the folder for a run with these settings: a new one, or the same one again."""
         if self.folder.is_file():
             raise KerrganError(f"{self.folder} is a file; choose another --out")
-        started = (self.folder / "run.json").exists()
-        if not started and any(self.folder.glob("[!.]*")):
+        if not self.started and any(self.folder.glob("[!.]*")):
             raise KerrganError(f"{self.folder} holds other files; choose another --out")
         with exclusive(self.folder):
-            if (self.folder / "run.json").exists():
+            if self.started:
                 self._check_same(json.loads(json.dumps(settings)))
             else:
                 record = {"settings": settings, **notes, "versions": _versions()}

@@ -113,5 +113,5 @@ def test_every_rhigh_is_trained_and_one_spin_and_frequency_are_enough(command, t
     assert told.count("already finished") == 1
     tuned, start = kerrgan.load("runs/rhigh10"), kerrgan.load(run)
     assert tuned.generate(0.3, 2, 0).shape == (2, 32, 32, 1)
-    kernels = (each.network.mixers[1].kernel.numpy() for each in (tuned, start))
+    kernels = (each.network.convs[1].kernel.numpy() for each in (tuned, start))
     np.testing.assert_allclose(*kernels, atol=0.05)  # from scratch they would differ by about 1

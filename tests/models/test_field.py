@@ -1,0 +1,14 @@
+import numpy as np
+import pytest
+
+from kerrgan.models.field import RandomFields
+
+
+@pytest.mark.parametrize("shear", [-0.3, 0.3])
+def test_fields_have_unit_variance_and_wind_as_their_shear_says(shear):
+    layer = RandomFields(32, 16, 4)
+    layer.form.assign(np.float32([0, 0, shear, 0])[:, None, None, None] * np.ones((2, 1, 1)))
+    fields = np.asarray(layer(np.random.default_rng(0).standard_normal((400, 32 * 16 * 4), "f4")))
+    np.testing.assert_allclose(fields.var(axis=(0, 1, 2)), 1, atol=0.12)
+    outward, onward = np.gradient(fields, axis=(1, 2))
+    assert (np.sign((outward * onward).mean(axis=(0, 1, 2))) == -np.sign(shear)).all()

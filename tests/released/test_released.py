@@ -1,0 +1,58 @@
+"""What a release stored: a library, a run after its first step, and the model it ended with."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import kerrgan
+from kerrgan.library.library import Library
+from kerrgan.models import ring_place
+from kerrgan.train import job
+from kerrgan.train.presets import PRESETS
+
+STORED = Path(__file__).parent / "0.1.0"
+RECIPE = replace(PRESETS["fast"], widths=(6, 6, 6, 6), kimg=0.032)
+
+
+@pytest.fixture
+def library(monkeypatch):
+    monkeypatch.setattr(job, "_export", lambda run: None)
+    return Library.open(STORED / "library")
+
+
+def test_a_model_draws_what_it_always_has():
+    images = kerrgan.load(STORED / "model").generate([-0.7, 0.64], seed=0)
+    assert images.sum(axis=(1, 2)).ravel() == pytest.approx(
+        [0.45229, 0.30917, 0.44119, 0.30243], rel=1e-3
+    )
+    assert images[:, 16, 8:14:2, 0].ravel() == pytest.approx(
+        [0.0020886, 0.0035555, 0.00032158, 0.0012108, 0.0063983, 0.0022301], rel=1e-3
+    )
+
+
+def test_a_run_resumes_to_its_own_end_even_if_fitting_has_changed(library, tmp_path, monkeypatch):
+    places = ring_place.ring_places
+    monkeypatch.setattr(ring_place, "ring_places", lambda *given: places(*given) + 2)
+    run = job.train_generator(library, 5, RECIPE, shutil.copytree(STORED / "run", tmp_path / "run"))
+    resumed, unbroken = (kerrgan.load(m).generate(0.3, 8, 0) for m in (run.model, STORED / "model"))
+    assert np.std(resumed - unbroken) < 1e-3 * np.std(unbroken)
+
+
+def test_a_run_resumes_though_the_zoo_model_that_started_it_is_replaced(library, tmp_path):
+    folder = shutil.copytree(STORED / "run", tmp_path / "run")
+    record = json.loads((folder / "run.json").read_bytes())
+    record["settings"]["init"] = "635f9b01c43cd135"
+    (folder / "run.json").write_text(json.dumps(record))
+    with pytest.raises(kerrgan.KerrganError, match="whose init is"):
+        job.train_generator(library, 5, RECIPE, folder, init="standin-rhigh1")
+    assert job.train_generator(library, 5, RECIPE, folder, init="standin-rhigh5").model.exists()
+
+
+def test_a_model_starts_a_new_run(library, tmp_path):
+    run = job.train_generator(library, 5, RECIPE, tmp_path / "run", init=str(STORED / "model"))
+    kernels = (kerrgan.load(m).network.mixers[1].kernel for m in (run.model, STORED / "model"))
+    np.testing.assert_allclose(*kernels, atol=0.05)  # from scratch they would differ by about 1
