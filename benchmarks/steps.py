@@ -43,7 +43,7 @@ def main() -> None:
 
 
 def operations(graph) -> float:
-    """Twice the multiplications in a graph's convolutions, which are nearly all of its work."""
+    """Twice the multiplications in a graph's convolutions, which are most of its work."""
     shapes = {
         "Conv2D": lambda op: (op.outputs[0], op.inputs[1]),
         "Conv2DBackpropInput": lambda op: (op.inputs[2], op.inputs[1]),

@@ -1,6 +1,7 @@
 """Retrain and rescore the zoo, and rewrite its cards. It resumes, keeping its work in runs/zoo.
 
-build.py [STAGE [R_high...]] does one of train, score, regress and pages, for some of the models.
+build.py [STAGE [RUN...]] does one of train, score, regress and pages, for some of the runs. A run
+is an R_high, or one such as 5-0.5, which holds the spin 0.5 out and is not shipped.
 """
 
 import logging
@@ -23,37 +24,42 @@ FRESH_FRAMES, SEEDS = 200, 3
 REGRESSION = replace(REGRESSOR, setting=SETTINGS["idealised"])
 
 
-def build(stage: str, library: Library, rhigh: float) -> None:
+def build(stage: str, library: Library, key: str) -> None:
     from kerrgan.evaluate.assessment import FORMAT, Assessment
     from kerrgan.evaluate.ground import Ground
     from kerrgan.evaluate.report import write_report
 
-    name, run = pages.name_of(rhigh), pages.run_of(rhigh)
+    rhigh, *held_out = map(float, key.split("-"))
+    name, run = pages.name_of(key), pages.run_of(key)
     if stage == "train":
-        trained = train_generator(library, rhigh, PRESETS["fast"], run)
-        shutil.copytree(trained.model, store.ZOO / name, dirs_exist_ok=True)
+        trained = train_generator(library, rhigh, PRESETS["fast"], run, *held_out)
+        if not held_out:
+            shutil.copytree(trained.model, store.ZOO / name, dirs_exist_ok=True)
         return
     model = kerrgan.load(run)
     ground = Ground.of(model, library).refreshed(FRESH_FRAMES, like=library)
     if stage == "regress":
-        scores = ground.regress(model, REGRESSION, SEEDS, run / "fits")
+        scores = ground.regress(model, REGRESSION, SEEDS, run / "fits", limit=key == pages.STUDIED)
         write_record(run / "regression.json", FORMAT, scores)
     elif not (run / "metrics.json").exists():
-        write_report(Assessment.of(name, model, ground, "inception"), run)
+        write_report(
+            Assessment.of(name, model, ground, "physical" if held_out else "inception"), run
+        )
 
 
-def main(only: str = "", *rhighs: str) -> None:
+def main(only: str = "", *keys: str) -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("kerrgan").setLevel(logging.INFO)
     start_keras()
     library = catalogue.open_named("standin")
     print(f"Data: {library.provenance.origin}")
+    shipped = [f"{rhigh:g}" for rhigh in library.rhighs]
     for stage in "train", "score", "regress":
         if only in ("", stage):
-            for rhigh in map(float, rhighs or library.rhighs):
-                build(stage, library, rhigh)
+            for key in keys or [*shipped, *pages.HELD_OUT.values()]:
+                build(stage, library, key)
     if only in ("", "pages"):
-        pages.write(library.rhighs)
+        pages.write(shipped)
 
 
 if __name__ == "__main__":

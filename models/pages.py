@@ -13,7 +13,9 @@ from kerrgan.sky.sheet import draw_sheet
 
 ROOT = Path(__file__).parents[1]
 SPINS = -0.94, -0.75, -0.25, 0.25, 0.75, 0.94
-ARMS = "TRTR", "TSTR", "T(S+R)TR", "T(PCA+R)TR"
+ARMS = "TRTR", "TSTR", "T(S+R)TR", "T(PCA+R)TR", "T(true+R)TR"
+STUDIED = "5"  # the R_high with the costlier trials
+HELD_OUT = {spin: f"{STUDIED}-{spin:g}" for spin in (0, 0.5)}
 TABLE_5 = {  # of the paper: TRTR, TSTR and T(S+R)TR
     1: (0.975, 0.978, 0.985),
     5: (0.926, 0.909, 0.931),
@@ -25,19 +27,23 @@ TABLE_5 = {  # of the paper: TRTR, TSTR and T(S+R)TR
 }
 
 
-def name_of(rhigh: float) -> str:
-    return f"standin-rhigh{rhigh:g}"
+def name_of(key: str) -> str:
+    return f"standin-rhigh{key}"
 
 
-def run_of(rhigh: float) -> Path:
-    return Path(f"runs/zoo/rhigh{rhigh:g}")
+def run_of(key: str) -> Path:
+    return Path(f"runs/zoo/rhigh{key}")
 
 
-def write(rhighs: list[float]) -> None:
-    zoo = {name_of(r): json.loads((run_of(r) / "metrics.json").read_bytes()) for r in rhighs}
-    for rhigh in rhighs:
-        if (fitted := run_of(rhigh) / "regression.json").exists():
-            zoo[name_of(rhigh)]["regression"] = json.loads(fitted.read_bytes())
+def _read(key: str) -> dict:
+    metrics = json.loads((run_of(key) / "metrics.json").read_bytes())
+    if (fitted := run_of(key) / "regression.json").exists():
+        metrics["regression"] = json.loads(fitted.read_bytes())
+    return metrics
+
+
+def write(keys: list[str]) -> None:
+    zoo = {name_of(key): _read(key) for key in keys}
     rows = {name: kerrgan.load(name).generate(SPINS, seed=i)[..., 0] for i, name in enumerate(zoo)}
     titles = {
         name: [f"R_high {m['card']['rhigh']:g}, a = {a:+.2f}" for a in SPINS]
@@ -48,12 +54,17 @@ def write(rhighs: list[float]) -> None:
         (ROOT / "models" / f"{name}.md").write_text("\n".join(_card(name, metrics)), "utf-8")
     everything = np.concatenate(list(rows.values())), np.concatenate(list(titles.values()))
     _draw(*everything, ROOT / "docs/images/zoo.jpg")
-    (ROOT / "docs/zoo-scores.md").write_text("\n".join(_scores(list(zoo.values()))), "utf-8")
+    page = [*_scores(list(zoo.values())), *_held_out()]
+    (ROOT / "docs/zoo-scores.md").write_text("\n".join(page), "utf-8")
 
 
 def _draw(images, titles, path: Path) -> None:
     sheet = draw_sheet(images, titles, 160, f"Generated, 230 GHz. {standin.ORIGIN}", len(SPINS))
     sheet.savefig(path, pil_kwargs={"quality": 88})
+
+
+def _cell(value: float) -> str:
+    return str(value) if isinstance(value, int) else f"{value:.2f}"
 
 
 def _table(rows: list[list[str]]) -> str:
@@ -91,9 +102,7 @@ compare it with the other models.
 
 def _scores(zoo: list[dict]) -> Iterator[str]:
     def table(columns: dict) -> str:
-        rows = (
-            [f"{m['card']['rhigh']:g}", *(f"{f(m):.2f}" for f in columns.values())] for m in zoo
-        )
+        rows = ([f"{m['card']['rhigh']:g}", *(_cell(f(m)) for f in columns.values())] for m in zoo)
         return _table([["R_high", *columns], *rows])
 
     def check(name: str):
@@ -101,6 +110,9 @@ def _scores(zoo: list[dict]) -> Iterator[str]:
 
     def over_floor(group: str, role: str = "generated"):
         return lambda m: m["error"][group][role] / m["error"]["trained"]["training"]
+
+    def misses(role: str):
+        return lambda m: sum(not 0.8 <= ratio <= 1.25 for ratio in m["spread_ratio"][role].values())
 
     def kid(role: str):
         return lambda m: 1000 * m["distances"]["unseen"][role]["kid"]
@@ -110,7 +122,7 @@ def _scores(zoo: list[dict]) -> Iterator[str]:
         for m in zoo:
             if m["regression"]:
                 rhigh, arms = m["card"]["rhigh"], m["regression"]["tests"][test]
-                ours = (tables.with_error(arms[arm]["r2"]) for arm in ARMS)
+                ours = (tables.with_error(arms[arm]["r2"]) if arm in arms else "" for arm in ARMS)
                 theirs = ", ".join(f"{value:.3f}" for value in TABLE_5[rhigh])
                 rows.append([f"{rhigh:g}", *ours, *[theirs] * paper])
         return _table(rows)
@@ -135,6 +147,10 @@ within a factor of 1.3 in every octave, a pitch within 0.2 of itself, and novelt
             "the PCA rival's": over_floor("trained", "rival"),
             "least spread": lambda m: min(m["spread_ratio"]["generated"].values()),
             "greatest spread": lambda m: max(m["spread_ratio"]["generated"].values()),
+            f"spreads that miss, of {len(zoo[0]['spread_ratio']['generated'])}": misses(
+                "generated"
+            ),
+            "the training frames'": misses("training"),
             "power": check("power spectrum"),
             "pitch": check("spiral pitch"),
             "novelty": check("novelty"),
@@ -155,18 +171,38 @@ frames' by at most half as much as the rival's does. KID is on InceptionV3 featu
             "KID, real": kid("training"),
         }
     )
-    yield """At R_high 20 and above, the ring is found over 1 µas out even in the training
-frames' means (see the cards' floors), so there the measure cannot separate a model's error from
-its own.
-
-## Spin regression
+    yield """## Spin regression
 
 R², as the mean ± standard error of three seeds, in the idealised setting. Models that are not
 listed have not been fitted. The paper's Table 5 is beside ours, but **the data differ**: it used
-GRMHD images, and gives the best of several test sets.
+GRMHD images, and gives the best of several test sets. T(true+R)TR is the limit of any generator: it
+adds 1,200 true renders at 24 spins.
 
 At the trained spins:
 """
     yield regression("trained spins", paper=True)
     yield "At ±0.25 and ±0.75:\n"
     yield regression("between spins", paper=False)
+
+
+def _held_out() -> Iterator[str]:
+    rows = [["spin", "error, in floors", "the PCA rival's", "spin RMSE: TRTR", "T(S+R)TR"]]
+    for spin, key in HELD_OUT.items():
+        if not (run_of(key) / "metrics.json").exists():
+            continue
+        metrics = _read(key)
+        at = next(at for at in metrics["spins"] if at["spin"] == spin)
+        true, deviation = (np.array([*at[m]["reference"].values()]) for m in ("mean", "deviation"))
+        means = np.array([[*at["mean"][role].values()] for role in ("generated", "rival")])
+        errors = np.sqrt(np.mean(((means - true) / deviation) ** 2, axis=1))
+        arms = metrics["regression"] and metrics["regression"]["tests"]["held-out spin"]
+        fits = (tables.with_error(arms[a]["rmse"]) if arms else "" for a in ("TRTR", "T(S+R)TR"))
+        floor = metrics["error"]["trained"]["training"]
+        rows.append([f"{spin:g}", *map(_cell, errors / floor), *fits])
+    if rows[1:]:
+        yield f"""## With a spin held out
+
+At R_high {STUDIED}, a model trained on four spins is scored at the fifth. The paper holds
+out 0. Rows and cells that are missing have not been measured.
+"""
+        yield _table(rows)

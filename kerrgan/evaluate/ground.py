@@ -14,9 +14,11 @@ from kerrgan.library import fresh
 from kerrgan.library.library import Library
 from kerrgan.models.generator import ImageGenerator
 from kerrgan.models.recipe import RegressorRecipe
+from kerrgan.train.pools import Pool
 
 _BETWEEN_FRAMES = 48
 _MOST_TESTED = 1000
+_LIMIT_SPINS, _LIMIT_FRAMES = 24, 50  # none of the spins is one of `fresh.BETWEEN`
 
 
 @dataclass(frozen=True)
@@ -72,13 +74,25 @@ class Ground:
         return {name: frames.thinned(_MOST_TESTED) for name, frames in tests.items() if len(frames)}
 
     def regress(
-        self, model: ImageGenerator, recipe: RegressorRecipe, seeds: int, folder: Path
+        self,
+        model: ImageGenerator,
+        recipe: RegressorRecipe,
+        seeds: int,
+        folder: Path,
+        limit: bool = False,
     ) -> dict[str, Any]:
-        """Run the regression protocol. Each fit's answers are kept in `folder`."""
+        """Run the regression protocol. Each fit's answers are kept in `folder`.
+
+        With `limit`, one more arm has true renders in place of generated frames.
+        """
         if len(model.card.spins) < 2:
             raise KerrganError("the regression protocol needs a model of at least two spins")
         rival = GaussianEmulator(self.training, model.card.orientations_deg)
         arms = regression.arms(self.training, model.generate, rival.generate)
+        if limit:
+            spins = np.linspace(model.card.spins[0], model.card.spins[-1], _LIMIT_SPINS)
+            true = fresh.render(self.training, spins, _LIMIT_FRAMES, fresh.CALIBRATION_SEED)
+            arms["T(true+R)TR"] = lambda seed: (Pool.real(self.training), Pool.real(true))
         weights = hashlib.sha256(b"".join(array.tobytes() for array in model.get_weights()))
         protocol = regression.Protocol(self.training, self.tests(), recipe, seeds, folder)
         return {

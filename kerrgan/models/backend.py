@@ -112,6 +112,24 @@ def compiled(model: keras.Model) -> Callable[[list[NDArray]], NDArray]:
     return run
 
 
+def fft2(real: Tensor, imaginary: Tensor) -> tuple[Tensor, Tensor]:
+    """Over the last two axes. XLA's own can deadlock a CPU's few threads, so it gets matrices."""
+    if keras.backend.backend() == "tensorflow":
+        import tensorflow as tf
+
+        if tf.__internal__.get_enclosing_xla_context() is None:
+            return keras.ops.fft2((real, imaginary))
+    for _ in range(2):
+        waves = np.fft.fft(np.eye(real.shape[-1], dtype=np.float32))
+        a, b, c, d = (
+            keras.ops.swapaxes(keras.ops.matmul(part, wave), -1, -2)
+            for part in (real, imaginary)
+            for wave in (waves.real, waves.imag)
+        )
+        real, imaginary = a - d, b + c
+    return real, imaginary
+
+
 def _tape_gradients(
     objective: Objective, variables: list[keras.Variable]
 ) -> tuple[list[Tensor], Logs]:

@@ -11,7 +11,7 @@ import keras
 import numpy as np
 from keras import ops
 
-from kerrgan.models.backend import Tensor
+from kerrgan.models.backend import Tensor, fft2
 from kerrgan.models.layers import Conv, Shape, leaky
 from kerrgan.models.polar import SmoothMap, pad
 
@@ -46,7 +46,7 @@ class RandomFields(keras.Layer):
 
     def call(self, z: Tensor) -> Tensor:
         modes = ops.unstack(ops.reshape(z, (-1, 2, *self.shape)) * self.amplitudes(), axis=1)
-        return ops.transpose(ops.concatenate(ops.fft2(tuple(modes)), axis=1), (0, 2, 3, 1))
+        return ops.transpose(ops.concatenate(fft2(*modes), axis=1), (0, 2, 3, 1))
 
 
 class RadialMix(keras.Layer):

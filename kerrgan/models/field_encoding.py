@@ -13,7 +13,7 @@ from scipy import fft, ndimage
 
 from kerrgan.library.library import Provenance, even_places
 from kerrgan.models import row_spacing
-from kerrgan.models.backend import Tensor
+from kerrgan.models.backend import Tensor, fft2
 from kerrgan.models.grid_fit import best_grids, doubling
 from kerrgan.models.mean_maps import smooth_in_spin
 from kerrgan.models.polar_encoding import PolarEncoding
@@ -52,8 +52,10 @@ class FieldEncoding(PolarEncoding):
 
     def whole(self, x: Tensor, spin: Tensor) -> Tensor:
         planes = ops.transpose(x, (0, 3, 1, 2))
-        modes = [part * self.amplitudes for part in ops.fft2((planes, ops.zeros_like(planes)))]
-        return super().whole(ops.transpose(ops.ifft2(tuple(modes))[0], (0, 2, 3, 1)), spin)
+        real, imaginary = fft2(planes, ops.zeros_like(planes))
+        gain = self.amplitudes / (self.shape[0] * self.shape[1])
+        planes, _ = fft2(real * gain, imaginary * -gain)  # of the conjugate, which inverts it
+        return super().whole(ops.transpose(planes, (0, 2, 3, 1)), spin)
 
     def weighed(self, x: Tensor, spin: Tensor) -> Tensor:
         """Errors count for more where the mean is bright, and once more in √intensity."""

@@ -10,6 +10,7 @@ from typing import Any
 
 import keras
 import numpy as np
+from keras import ops
 from numpy.typing import ArrayLike, NDArray
 
 from kerrgan.errors import KerrganError
@@ -82,7 +83,12 @@ class ImageGenerator(keras.Model):
         z, spin, *angle = inputs
         if keras.backend.is_int_dtype(z.dtype):  # keys, so that the noise is compiled with the rest
             z = self.latents(z, z[:, 2])
-        return self.encoding.decode(self.network(z, spin), spin, *angle)
+        # A lone image is drawn twice: on AVX2, TensorFlow's oneDNN convolves it 100 times slower.
+        count = ops.shape(z)[0]
+        lone = 2 // (count + 1) % 2
+        rows = ops.arange(count + lone) * (1 - lone)
+        x = self.network(ops.take(z, rows, axis=0), ops.take(spin, rows, axis=0))
+        return self.encoding.decode(x[:count], spin, *angle)
 
     def latents(self, seed: Tensor, index: Tensor) -> Tensor:
         """The z of image `index` of `seed`. The seed is given as its low and high 32 bits."""

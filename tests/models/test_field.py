@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+import tensorflow as tf
 
+from kerrgan.models.backend import fft2
 from kerrgan.models.field import RandomFields
 
 
@@ -12,3 +14,12 @@ def test_fields_have_unit_variance_and_wind_as_their_shear_says(shear):
     np.testing.assert_allclose(fields.var(axis=(0, 1, 2)), 1, atol=0.12)
     outward, onward = np.gradient(fields, axis=(1, 2))
     assert (np.sign((outward * onward).mean(axis=(0, 1, 2))) == -np.sign(shear)).all()
+
+
+@pytest.mark.parametrize("xla", [False, True])
+def test_the_transform_is_right_and_keeps_clear_of_xla_s_own(xla):
+    real, imaginary = np.random.default_rng(0).standard_normal((2, 3, 8, 6), np.float32)
+    traced = tf.function(fft2, jit_compile=xla).get_concrete_function(real, imaginary)
+    assert any(op.type == "FFT2D" for op in traced.graph.get_operations()) != xla
+    modes = np.fft.fft2(real + 1j * imaginary)
+    np.testing.assert_allclose(traced(real, imaginary), [modes.real, modes.imag], atol=1e-4)
