@@ -139,6 +139,7 @@ def _scores(zoo: list[dict]) -> Iterator[str]:
 
 The aims are an error of at most 1.5 floors, every spread within 0.8 to 1.25 of the truth, power
 within a factor of 1.3 in every octave, a pitch within 0.2 of itself, and novelty of at least 0.9.
+Each card gives the training frames' own figures, which miss the pitch too from R_high 20 up.
 """
     yield table(
         {

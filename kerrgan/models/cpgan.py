@@ -98,8 +98,8 @@ class CPGAN(Trainable):
             real, spin = ops.take(frames, part, axis=0), ops.take(spins, part)
             real = self.encoding.vary(real, noise.uniform(keys(_VARIATIONS, turn), 1))
             fake, mix = generate(spin, turn), noise.uniform(keys(_MIXES, turn), 1)
-            weighed = (self.encoding.weighed(each, spin) for each in (real, fake))
-            objective = partial(self._critic_objective, *weighed, spin, mix, stage)
+            pair = self.encoding.weighed(real, spin), self.encoding.weighed(fake, spin)
+            objective = partial(self._critic_objective, *pair, spin, mix, stage)
             logs = self.descend(objective, self.critic, critic_adam)
 
         objective = partial(self._regressor_objective, real, fake, spin, stage)

@@ -78,7 +78,7 @@ class FieldEncoding(PolarEncoding):
     def _unroll(self, images: NDArray, spins: NDArray) -> NDArray:
         levels = super()._unroll(images, spins)
         for spin in np.unique(spins):
-            rows, turns = map(ops.convert_to_numpy, self._points(np.float32([spin])))
+            rows, turns = map(ops.convert_to_numpy, self._points(np.full(1, spin, np.float32)))
             same = spins == spin
             levels[same] = best_grids(self.compress(images[same]), rows, turns, levels[same])
         return levels
