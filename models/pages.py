@@ -175,9 +175,9 @@ frames' by at most half as much as the rival's does. KID is on InceptionV3 featu
     yield """## Spin regression
 
 R², as the mean ± standard error of three seeds, in the idealised setting. Models and arms
-that are not listed have not been fitted. The paper's Table 5 is beside ours, but **the data differ**: it used
-GRMHD images, and gives the best of several test sets. T(true+R)TR is the limit of any generator: it
-adds 1,200 true renders at 24 spins.
+that are not listed have not been fitted. The paper's Table 5 is beside ours, but
+**the data differ**: it used GRMHD images, and gives the best of several test sets. T(true+R)TR is
+the limit of any generator: it adds 1,200 true renders at 24 spins.
 
 At the trained spins:
 """
