@@ -13,7 +13,7 @@ _BATCH = 64
 
 
 class GaussianEmulator:
-    """It works in the ring-centred encoding, which stays as it is so that scores compare."""
+    """It has the plain polar encoding. That is simpler than the default model's own."""
 
     def __init__(self, training: Library, orientations_deg: tuple[int, ...] = (0,)) -> None:
         frames, data = training.thinned(_FITTED_FRAMES), training.provenance
