@@ -88,6 +88,7 @@ class Assessment:
                     "trained": at.seen,
                     "reference_frames": len(at.sets[REFERENCE].table),
                     "effective_frames": float(np.median(at.sets[REFERENCE].effective_size)),
+                    "error": {role: scores.error([at], role) for role in roles if role in at.sets},
                     "mean": {role: named(each.table.mean) for role, each in at.sets.items()},
                     "deviation": {
                         role: named(each.table.deviation) for role, each in at.sets.items()

@@ -1,6 +1,7 @@
 """Which real frames are fair to judge a model by."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,16 +10,13 @@ import numpy as np
 
 from kerrgan.errors import KerrganError
 from kerrgan.evaluate import regression
-from kerrgan.evaluate.rival import GaussianEmulator
 from kerrgan.library import fresh
 from kerrgan.library.library import Library
 from kerrgan.models.generator import ImageGenerator
 from kerrgan.models.recipe import RegressorRecipe
-from kerrgan.train.pools import Pool
 
 _BETWEEN_FRAMES = 48
 _MOST_TESTED = 1000
-_LIMIT_SPINS, _LIMIT_FRAMES = 24, 50  # none of the spins is one of `fresh.BETWEEN`
 
 
 @dataclass(frozen=True)
@@ -79,24 +77,16 @@ class Ground:
         recipe: RegressorRecipe,
         seeds: int,
         folder: Path,
-        limit: bool = False,
+        names: Iterable[str] = regression.ARMS,
     ) -> dict[str, Any]:
-        """Run the regression protocol. Each fit's answers are kept in `folder`.
-
-        With `limit`, one more arm has true renders in place of generated frames.
-        """
+        """Run the named arms of the regression protocol, keeping each fit's answers in `folder`."""
         if len(model.card.spins) < 2:
             raise KerrganError("the regression protocol needs a model of at least two spins")
-        rival = GaussianEmulator(self.training, model.card.orientations_deg)
-        arms = regression.arms(self.training, model.generate, rival.generate)
-        if limit:
-            spins = np.linspace(model.card.spins[0], model.card.spins[-1], _LIMIT_SPINS)
-            true = fresh.render(self.training, spins, _LIMIT_FRAMES, fresh.CALIBRATION_SEED)
-            arms["T(true+R)TR"] = lambda seed: (Pool.real(self.training), Pool.real(true))
+        arms = regression.arms(self.training, model)
         weights = hashlib.sha256(b"".join(array.tobytes() for array in model.get_weights()))
         protocol = regression.Protocol(self.training, self.tests(), recipe, seeds, folder)
         return {
             "recipe": asdict(recipe),
             "seeds": seeds,
-            "tests": protocol.run(arms, weights.hexdigest()),
+            "tests": protocol.run({name: arms[name] for name in names}, weights.hexdigest()),
         }

@@ -4,26 +4,41 @@ import hashlib
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kerrgan.evaluate.rival import GaussianEmulator
+from kerrgan.library import fresh
 from kerrgan.library.library import Library
+from kerrgan.models.generator import ImageGenerator
 from kerrgan.models.recipe import RegressorRecipe
 from kerrgan.storage import read_record, write_record
 from kerrgan.train.pools import Generate, Pool, continuous_spins, library_spins
 from kerrgan.train.regressor import Fit
 
 FORMAT = 1
+ARMS = "TRTR", "TSTR", "T(S+R)TR", "T(PCA+R)TR"
+LIMIT = "T(true+R)TR"  # true renders in place of generated frames, which only the stand-in has
+_LIMIT_SPINS, _LIMIT_FRAMES = 24, 50  # none of the spins is one of `fresh.BETWEEN`
 Arm = Callable[[int], tuple[Pool | None, Pool | None]]
 """Gives the real and the generated pool for a seed."""
 
 
-def arms(training: Library, generate: Generate, rival: Generate) -> dict[str, Arm]:
+def arms(training: Library, model: ImageGenerator) -> dict[str, Arm]:
     """TSTR has the same labels as TRTR. The mixed arms use what a generator adds: any spin."""
-    real = Pool.real(training)
+    real, generate = Pool.real(training), model.generate
+
+    @cache
+    def rival() -> Generate:
+        return GaussianEmulator(training, model.card.orientations_deg).generate
+
+    def true() -> Pool:
+        spins = np.linspace(model.card.spins[0], model.card.spins[-1], _LIMIT_SPINS)
+        return Pool.real(fresh.render(training, spins, _LIMIT_FRAMES, fresh.CALIBRATION_SEED))
 
     def made(maker: Generate, spins: NDArray, seed: int) -> Pool:
         return Pool.generated({training.rhighs[0]: maker}, spins, seed)
@@ -32,7 +47,8 @@ def arms(training: Library, generate: Generate, rival: Generate) -> dict[str, Ar
         "TRTR": lambda seed: (real, None),
         "TSTR": lambda seed: (None, made(generate, library_spins(training), seed)),
         "T(S+R)TR": lambda seed: (real, made(generate, continuous_spins(training), seed)),
-        "T(PCA+R)TR": lambda seed: (real, made(rival, continuous_spins(training), seed)),
+        "T(PCA+R)TR": lambda seed: (real, made(rival(), continuous_spins(training), seed)),
+        LIMIT: lambda seed: (real, true()),
     }
 
 

@@ -112,7 +112,7 @@ class Library:
 
     def images(self) -> NDArray:
         """Read the selected frames, as float32 (frames, rows, columns, frequencies)."""
-        images = np.ascontiguousarray(np.moveaxis(self._pixels[self._rows], 1, -1))
+        images = np.stack(np.unstack(self._pixels[self._rows], axis=1), axis=-1)
         if advise := getattr(self._pixels.base, "madvise", None):
             advise(mmap.MADV_DONTNEED)  # or every page ever read stays resident
         return images

@@ -112,6 +112,14 @@ def compiled(model: keras.Model) -> Callable[[list[NDArray]], NDArray]:
     return run
 
 
+def never_alone(*batches: Tensor) -> list[Tensor]:
+    """The batches, with a lone example doubled. On AVX2, oneDNN convolves one 100 times slower."""
+    count = keras.ops.shape(batches[0])[0]
+    lone = 2 // (count + 1) % 2  # as arithmetic, it serves a known count and a traced one alike
+    rows = keras.ops.arange(count + lone) * (1 - lone)
+    return [keras.ops.take(batch, rows, axis=0) for batch in batches]
+
+
 def fft2(real: Tensor, imaginary: Tensor) -> tuple[Tensor, Tensor]:
     """Over the last two axes. XLA's own can deadlock a CPU's few threads, so it gets matrices."""
     if keras.backend.backend() == "tensorflow":

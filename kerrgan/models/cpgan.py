@@ -170,7 +170,7 @@ class CPGAN(Trainable):
         """Create every level's weights now, so that a checkpoint is the same at any step."""
         build_levels(self.average)
         for level, image in enumerate(build_levels(self.generator)):
-            image, spin = ops.cast(image, "float32"), ops.zeros(1)
+            image, spin = ops.cast(image, "float32"), ops.zeros(image.shape[0])
             self._score(self.encoding.weighed(image, spin), spin, {"level": level})
             self.regressor(image, level=level)
         self.built = True

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import keras
 
-from kerrgan.models.backend import Tensor
+from kerrgan.models.backend import Tensor, never_alone
 from kerrgan.models.encoding import Encoding
 from kerrgan.models.field import FieldGenerator
 from kerrgan.models.field_encoding import FieldEncoding
@@ -97,6 +97,6 @@ DESIGNS: dict[str, type[Design]] = {
 
 
 def build_levels(generator: keras.Layer) -> list[Tensor]:
-    """Create the weights of every level of growth, and return a blank image from each."""
-    z = keras.ops.zeros((1, generator.latent_size))
+    """Create the weights of every level of growth, and return blank images from each."""
+    (z,) = never_alone(keras.ops.zeros((1, generator.latent_size)))
     return [generator(z, z[:, 0], level=level) for level in range(generator.levels)]

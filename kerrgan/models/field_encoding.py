@@ -11,7 +11,7 @@ from keras import ops
 from numpy.typing import NDArray
 from scipy import fft, ndimage
 
-from kerrgan.library.library import Provenance, even_places
+from kerrgan.library.library import even_places
 from kerrgan.models import row_spacing
 from kerrgan.models.backend import Tensor, fft2
 from kerrgan.models.grid_fit import best_grids, doubling
@@ -31,24 +31,9 @@ class FieldEncoding(PolarEncoding):
         super().__init__(*sizes, **kwargs)
         self.amplitudes = self.constant(self.channels, *self.shape[:2])
 
-    def fit(self, images: NDArray, spins: NDArray, provenance: Provenance) -> None:
-        super().fit(images, spins, provenance)
-
-        def average(x: NDArray) -> NDArray:
-            return x.mean(axis=(1, 2), keepdims=True)
-
-        power = (abs(self._spectra(images, spins)) ** 2).mean(axis=0)
-        power += 1e-3 * average(power) + 1e-12
-        smooth = ndimage.gaussian_filter(np.log(power), (0, 1, 1), mode="wrap")
-        amplitudes = np.exp(_FLATTENING / 2 * smooth)
-        # Each channel keeps its variance.
-        self.amplitudes.assign(
-            amplitudes * np.sqrt(average(power / amplitudes**2) / average(power))
-        )
-
     def encode(self, images: NDArray, spins: NDArray) -> NDArray:
-        flat = fft.ifft2(self._spectra(images, spins) / self.amplitudes.numpy(), norm="ortho")
-        return np.moveaxis(flat.real, 1, -1)
+        flat = _spectra(super().encode(images, spins)) / self.amplitudes.numpy()
+        return np.moveaxis(fft.ifft2(flat, norm="ortho").real, 1, -1)
 
     def whole(self, x: Tensor, spin: Tensor) -> Tensor:
         planes = ops.transpose(x, (0, 3, 1, 2))
@@ -66,8 +51,20 @@ class FieldEncoding(PolarEncoding):
     def shown(self, x: Tensor, spin: Tensor) -> Tensor:
         return x
 
-    def _spectra(self, images: NDArray, spins: NDArray) -> NDArray:
-        return fft.fft2(np.moveaxis(super().encode(images, spins), -1, 1), norm="ortho")
+    def _fit_turbulence(self, residual: NDArray) -> None:
+        super()._fit_turbulence(residual)
+
+        def average(x: NDArray) -> NDArray:
+            return x.mean(axis=(1, 2), keepdims=True)
+
+        power = (abs(_spectra(self._parted(residual))) ** 2).mean(axis=0)
+        power += 1e-3 * average(power) + 1e-12
+        smooth = ndimage.gaussian_filter(np.log(power), (0, 1, 1), mode="wrap")
+        amplitudes = np.exp(_FLATTENING / 2 * smooth)
+        # Each channel keeps its variance.
+        self.amplitudes.assign(
+            amplitudes * np.sqrt(average(power / amplitudes**2) / average(power))
+        )
 
     def _refined(self, levels: Tensor) -> Tensor:
         radii, angles, channels = self.shape
@@ -101,3 +98,7 @@ class FieldEncoding(PolarEncoding):
         radii = np.linspace(0, self._reach(), 4096)
         rows = row_spacing.row_at(radii, self.spacing.numpy())
         return np.interp(np.arange(self.shape[0]), rows, radii)
+
+
+def _spectra(grids: NDArray) -> NDArray:
+    return fft.fft2(np.moveaxis(grids, -1, 1), norm="ortho")

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from kerrgan.errors import KerrganError
 from kerrgan.library.library import SPIN_ROUNDING, Provenance
 from kerrgan.models import noise
-from kerrgan.models.backend import Tensor, compiled
+from kerrgan.models.backend import Tensor, compiled, never_alone
 from kerrgan.models.design import DESIGNS, Design, build_levels
 from kerrgan.models.encoding import Encoding
 
@@ -80,15 +80,11 @@ class ImageGenerator(keras.Model):
         return asdict(self.card)
 
     def call(self, inputs: list[Tensor]) -> Tensor:
-        z, spin, *angle = inputs
+        (z, spins), spin = never_alone(*inputs[:2]), inputs[1]
         if keras.backend.is_int_dtype(z.dtype):  # keys, so that the noise is compiled with the rest
             z = self.latents(z, z[:, 2])
-        # A lone image is drawn twice: on AVX2, TensorFlow's oneDNN convolves it 100 times slower.
-        count = ops.shape(z)[0]
-        lone = 2 // (count + 1) % 2
-        rows = ops.arange(count + lone) * (1 - lone)
-        x = self.network(ops.take(z, rows, axis=0), ops.take(spin, rows, axis=0))
-        return self.encoding.decode(x[:count], spin, *angle)
+        x = self.network(z, spins)[: ops.shape(spin)[0]]
+        return self.encoding.decode(x, spin, *inputs[2:])
 
     def latents(self, seed: Tensor, index: Tensor) -> Tensor:
         """The z of image `index` of `seed`. The seed is given as its low and high 32 bits."""

@@ -74,19 +74,11 @@ class PolarEncoding(Encoding):
         variance = ndimage.gaussian_filter(variance, widths, mode=["nearest"] * 2 + ["wrap"] * 2)
         quiet = _QUIET**2 * variance.mean(axis=(0, 1, 2)) + 1e-8
         self.deviation.assign(np.sqrt(variance + quiet))
-
-        # Frequencies rise and fall together. Parting what they share from how they differ
-        # makes the small differences, which set the spectral index, as visible as the rest.
-        residual /= np.tensordot(weights, self.deviation.numpy(), 1)
-        pixels = residual.reshape(-1, self.channels).astype(float)
-        spread, directions = np.linalg.eigh(pixels.T @ pixels / len(pixels))
-        spread = np.maximum(spread, 1e-6)
-        self.colours.assign((directions * np.sqrt(spread + 0.02 * spread.max())).T)
+        self._fit_turbulence(residual / np.tensordot(weights, self.deviation.numpy(), 1))
 
     def encode(self, images: NDArray, spins: NDArray) -> NDArray:
         mean, deviation = map(ops.convert_to_numpy, self._maps(spins.astype(np.float32)))
-        residual = (self._unroll(images, spins) - mean) / deviation
-        return residual @ np.linalg.inv(self.colours.numpy())
+        return self._parted((self._unroll(images, spins) - mean) / deviation)
 
     def whole(self, x: Tensor, spin: Tensor) -> Tensor:
         mean, deviation = self._maps(spin)
@@ -156,6 +148,18 @@ class PolarEncoding(Encoding):
 
     def _fit_means(self, levels: NDArray, average: NDArray) -> NDArray:
         return np.array([significant(*mean_modes(levels, weights)) for weights in average])
+
+    def _fit_turbulence(self, residual: NDArray) -> None:
+        """Frequencies rise and fall together. Parting what they share from how they differ
+        makes the small differences, which set the spectral index, as visible as the rest.
+        """
+        pixels = residual.reshape(-1, self.channels).astype(float)
+        spread, directions = np.linalg.eigh(pixels.T @ pixels / len(pixels))
+        spread = np.maximum(spread, 1e-6)
+        self.colours.assign((directions * np.sqrt(spread + 0.02 * spread.max())).T)
+
+    def _parted(self, residual: NDArray) -> NDArray:
+        return residual @ np.linalg.inv(self.colours.numpy())
 
     def _unroll(self, images: NDArray, spins: NDArray) -> NDArray:
         """Frames on the grid, sharpened by as much as `decode`'s interpolation will blur."""

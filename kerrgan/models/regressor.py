@@ -8,7 +8,7 @@ from keras import ops
 from numpy.typing import NDArray
 
 from kerrgan.models import losses
-from kerrgan.models.backend import Logs, Tensor, Trainable
+from kerrgan.models.backend import Logs, Tensor, Trainable, never_alone
 from kerrgan.models.observation import Observation
 from kerrgan.models.recipe import RegressorRecipe
 
@@ -26,13 +26,14 @@ class RegressorNetwork(keras.Layer):
         self.convs = [keras.layers.Conv2D(w, 3, padding="same", use_bias=False) for w, _ in _LAYERS]
         self.norms = [keras.layers.BatchNormalization(momentum=0.9) for _ in _LAYERS]
         self.head = keras.layers.Dense(outputs, kernel_initializer="zeros")
-        self(ops.zeros((1, size, size, channels)))
+        self(*never_alone(ops.zeros((1, size, size, channels))))
 
     def adapt(self, images: NDArray) -> None:
         self.knee.assign(_KNEE * np.median(images.max(axis=(1, 2)), axis=0))
 
     def features(self, images: Tensor, training: bool = False) -> Tensor:
-        x = ops.log(1 + ops.relu(images) / self.knee)
+        # Broadcasting over a last axis as short as the channels is slow, so it spans a whole row.
+        x = ops.log(1 + ops.relu(images) / ops.tile(self.knee[None], [images.shape[2], 1]))
         for conv, norm, (_, pooled) in zip(self.convs, self.norms, _LAYERS, strict=True):
             # The activation only rises, so pooling before it gives the same for a quarter the work.
             x = ops.max_pool(conv(x), 2, 2) if pooled else conv(x)

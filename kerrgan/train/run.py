@@ -59,13 +59,16 @@ class Run:
 
     @contextmanager
     def claimed(self, settings: dict[str, Any], **notes: Any) -> Iterator[None]:
-        """Hold the folder for a run with these settings: a new one, or the same one again."""
+        """Hold the folder for a run with these settings: a new one, or the same one again.
+
+        Another run gives way only if it was stopped before it had any work to lose.
+        """
         if self.folder.is_file():
             raise KerrganError(f"{self.folder} is a file; choose another --out")
         if not self.started and any(self.folder.glob("[!.]*")):
             raise KerrganError(f"{self.folder} holds other files; choose another --out")
         with exclusive(self.folder):
-            if self.started:
+            if self.settings_in_progress():
                 self._check_same(json.loads(json.dumps(settings)))
             else:
                 record = {"settings": settings, **notes, "versions": _versions()}

@@ -58,6 +58,7 @@ def test_a_held_out_spin_leads_the_report(model, tmp_path):
     }
     metrics = write_report(Assessment.of("toy", model, ground), tmp_path)
     assert metrics["checks"][0]["name"] == "unseen spin"
+    assert metrics["spins"][2]["error"] == metrics["error"]["unseen"]
     assert metrics["distances"]["unseen"].keys() == {"generated", "rival", "training"}
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import kerrgan
 from kerrgan import KerrganError
+from kerrgan.models.backend import never_alone
 
 
 def assert_same(a, b):
@@ -24,6 +25,11 @@ def test_an_image_does_not_depend_on_its_batch(model):
     z = np.random.default_rng(0).standard_normal((70, model.latent_size))
     assert_same(model.generate(spins[69], z=z[69:]), model.generate(spins, z=z)[69:])
     assert not np.allclose(model.generate(0, seed=5), model.generate(0, seed=5 + 2**32))
+
+
+@pytest.mark.parametrize(("count", "rows"), [(0, []), (1, [0, 0]), (2, [0, 1]), (3, [0, 1, 2])])
+def test_only_a_lone_example_is_doubled(count, rows):
+    assert np.array(never_alone(np.arange(count))[0]).tolist() == rows
 
 
 def test_a_position_angle_turns_east_of_north(model):

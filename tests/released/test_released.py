@@ -1,4 +1,4 @@
-"""What a release stored: a library, a run after its first step, and the model it ended with."""
+"""What releases stored: a library, a run after its first step, and the model it ended with."""
 
 import json
 import shutil
@@ -14,7 +14,18 @@ from kerrgan.models import ring_place
 from kerrgan.train import job
 from kerrgan.train.presets import PRESETS
 
-STORED = Path(__file__).parent / "0.1.0"
+RELEASES = Path(__file__).parent
+STORED = RELEASES / "0.1.0"  # its library serves every release's run
+DRAWN = {  # the fluxes and some pixels of two images
+    "0.1.0": (
+        [0.45229, 0.30917, 0.44119, 0.30243],
+        [0.0020886, 0.0035555, 0.00032158, 0.0012108, 0.0063983, 0.0022301],
+    ),
+    "0.2.0": (
+        [0.39734, 0.26326, 0.40983, 0.27584],
+        [0.0017487, 0.0028421, 0.00024011, 0.0012476, 0.0061847, 0.0022233],
+    ),
+}
 RECIPE = replace(PRESETS["fast"], widths=(6, 6, 6, 6), kimg=0.032)
 
 
@@ -24,21 +35,22 @@ def library(monkeypatch):
     return Library.open(STORED / "library")
 
 
-def test_a_model_draws_what_it_always_has():
-    images = kerrgan.load(STORED / "model").generate([-0.7, 0.64], seed=0)
-    assert images.sum(axis=(1, 2)).ravel() == pytest.approx(
-        [0.45229, 0.30917, 0.44119, 0.30243], rel=1e-3
-    )
-    assert images[:, 16, 8:14:2, 0].ravel() == pytest.approx(
-        [0.0020886, 0.0035555, 0.00032158, 0.0012108, 0.0063983, 0.0022301], rel=1e-3
-    )
+@pytest.mark.parametrize("release", DRAWN)
+def test_a_model_draws_what_it_always_has(release):
+    images = kerrgan.load(RELEASES / release / "model").generate([-0.7, 0.64], seed=0)
+    fluxes, pixels = DRAWN[release]
+    assert images.sum(axis=(1, 2)).ravel() == pytest.approx(fluxes, rel=1e-3)
+    assert images[:, 16, 8:14:2, 0].ravel() == pytest.approx(pixels, rel=1e-3)
 
 
-def test_a_run_resumes_to_its_own_end_even_if_fitting_has_changed(library, tmp_path, monkeypatch):
-    places = ring_place.ring_places
+@pytest.mark.parametrize("release", DRAWN)
+def test_a_run_resumes_to_its_own_end_even_if_fitting_has_changed(
+    release, library, tmp_path, monkeypatch
+):
+    places, stored = ring_place.ring_places, RELEASES / release
     monkeypatch.setattr(ring_place, "ring_places", lambda *given: places(*given) + 2)
-    run = job.train_generator(library, 5, RECIPE, shutil.copytree(STORED / "run", tmp_path / "run"))
-    resumed, unbroken = (kerrgan.load(m).generate(0.3, 8, 0) for m in (run.model, STORED / "model"))
+    run = job.train_generator(library, 5, RECIPE, shutil.copytree(stored / "run", tmp_path / "run"))
+    resumed, unbroken = (kerrgan.load(m).generate(0.3, 8, 0) for m in (run.model, stored / "model"))
     assert np.std(resumed - unbroken) < 1e-3 * np.std(unbroken)
 
 

@@ -58,6 +58,13 @@ def test_other_settings_or_data_never_continue_a_run(command, training, run, tmp
     assert "already finished" in command(*training, "--out", run).out
 
 
+def test_a_run_with_no_work_to_lose_gives_way(run, tmp_path):
+    stopped = Run(tmp_path)
+    shutil.copy(run / "run.json", tmp_path)
+    with stopped.claimed({"seed": 1}):
+        assert stopped.record()["settings"] == {"seed": 1}
+
+
 def test_two_processes_cannot_share_a_run(command, training, tmp_path):
     with exclusive(tmp_path / "busy"):
         assert "another process" in command(*training, "--out", tmp_path / "busy", status=1).err
