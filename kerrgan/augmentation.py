@@ -33,6 +33,7 @@ class Augmentation:
     seed: int = 0
     position_angle_deg: float | None = None  # of the training split; None turns each at random
     library: Library | None = None  # the run's library, if it has moved
+    stirred: bool = True  # see `ImageGenerator.generate`
 
     def __post_init__(self) -> None:
         if not 0 <= self.ratio <= _MAX_RATIO:
@@ -55,7 +56,7 @@ class Augmentation:
         count = round(self.ratio * len(frames))
         spins = rng.uniform(min(model.card.spins), max(model.card.spins), count)
         view, name = View(0, self.position_angle_deg), Path(self.run).resolve().name
-        product, made = generated(model, name, spins, self.seed, view)
+        product, made = generated(model, name, spins, self.seed, view, self.stirred)
         real = _real(frames[rng.permutation(len(frames))], view, self.seed + 1)
         fake = (_marked(batch, product.facts["origin"], generated=True) for batch in made)
         facts |= {"model": name, "seed": self.seed}

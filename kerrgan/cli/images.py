@@ -116,6 +116,9 @@ def simulate(
 @click.option("--format", "suffix", type=click.Choice(["h5", "npz"]), default="h5")
 @options.seed
 @_position_angle("random")
+@click.option(
+    "--stir/--no-stir", default=True, help="Move generated turbulence round the ring at random."
+)
 @options.overwrite
 @click.option("--data", type=options.PATH, help="The run's library, if it has moved.")
 @options.reading
@@ -126,6 +129,7 @@ def augment(
     suffix: str,
     seed: int,
     position_angle: float | None,
+    stir: bool,
     overwrite: bool,
     data: Path | None,
     reading: options.Reading,
@@ -137,7 +141,7 @@ def augment(
     store.describe(run, "image generator")
     options.say_origin(store.origin(run))
     library = reading.library(data, announce=False) if data else None
-    augmentation = Augmentation(run, ratio, seed, position_angle, library)
+    augmentation = Augmentation(run, ratio, seed, position_angle, library, stir)
     for path, count in augmentation.write(out, f".{suffix}", overwrite).items():
         click.echo(f"Wrote {count} images to {path}")
 

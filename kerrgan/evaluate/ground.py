@@ -88,5 +88,7 @@ class Ground:
         return {
             "recipe": asdict(recipe),
             "seeds": seeds,
-            "tests": protocol.run({name: arms[name] for name in names}, weights.hexdigest()),
+            "tests": protocol.run(
+                {name: arms[name] for name in names}, f"{weights.hexdigest()}, stirred"
+            ),
         }

@@ -23,6 +23,7 @@ from kerrgan.train.regressor import Fit
 FORMAT = 1
 ARMS = "TRTR", "TSTR", "T(S+R)TR", "T(PCA+R)TR"
 LIMIT = "T(true+R)TR"  # true renders in place of generated frames, which only the stand-in has
+_ALL_REAL = "TRTR", LIMIT
 _LIMIT_SPINS, _LIMIT_FRAMES = 24, 50  # none of the spins is one of `fresh.BETWEEN`
 Arm = Callable[[int], tuple[Pool | None, Pool | None]]
 """Gives the real and the generated pool for a seed."""
@@ -74,7 +75,7 @@ class Protocol:
     def _answers(self, name: str, arm: Arm, seed: int, model_id: str) -> dict[str, list[float]]:
         recipe = replace(self.recipe, seed=seed)
         data = [(f.fingerprint, f.labels.tolist()) for f in (self.training, *self.tests.values())]
-        key = repr((name, recipe, name != "TRTR" and model_id, list(self.tests), data))
+        key = repr((name, recipe, name not in _ALL_REAL and model_id, list(self.tests), data))
         path = self.folder / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
         if not path.exists():
             logging.getLogger("kerrgan").info(f"Fitting {name}, seed {seed + 1} of {self.seeds}")

@@ -28,7 +28,7 @@ class GaussianEmulator:
         kept = np.cumsum(variances) >= (1 - _KEPT_VARIANCE) * variances.sum()
         self.components = mixtures[:, kept].T @ encoded  # each as long as its deviation
 
-    def generate(self, spin: ArrayLike, n: int, seed: int) -> NDArray:
+    def generate(self, spin: ArrayLike, n: int, seed: int, stirred: bool = False) -> NDArray:
         spins, rng = np.broadcast_to(spin, n).astype(np.float32), np.random.default_rng(seed)
         images = np.empty((n, self.encoding.size, self.encoding.size, self.encoding.channels), "f4")
         for start in range(0, n, _BATCH):
@@ -37,8 +37,10 @@ class GaussianEmulator:
                 self.centre
                 + rng.standard_normal((len(part), len(self.components)), "f4") @ self.components
             )
-            decoded = self.encoding.decode(x.reshape(-1, *self.encoding.shape), part)
-            images[start : start + _BATCH] = ops.convert_to_numpy(decoded)
+            x = x.reshape(-1, *self.encoding.shape)
+            if stirred:
+                x = self.encoding.stir(x, rng.random(len(part), "f4"))
+            images[start : start + _BATCH] = ops.convert_to_numpy(self.encoding.decode(x, part))
         for i, quarters in enumerate(self.quarters):
             turned = images[i :: len(self.quarters)]
             turned[:] = np.rot90(turned, -quarters, (1, 2))

@@ -88,12 +88,12 @@ class Trainable(keras.Model):
         return gradients, logs
 
 
-def compiled(model: keras.Model) -> Callable[[list[NDArray]], NDArray]:
+def compiled(model: keras.Model, **options: Any) -> Callable[[list[NDArray]], NDArray]:
     """`predict_on_batch`, without its two copies of the result, and safe in several threads."""
     if keras.backend.backend() == "jax":
         import jax
 
-        pure = jax.jit(lambda state, inputs: model.stateless_call(*state, inputs)[0])
+        pure = jax.jit(lambda state, inputs: model.stateless_call(*state, inputs, **options)[0])
         groups = model.trainable_variables, model.non_trainable_variables
         return lambda inputs: np.asarray(pure([[v.value for v in g] for g in groups], inputs))
     import tensorflow as tf
@@ -101,9 +101,8 @@ def compiled(model: keras.Model) -> Callable[[list[NDArray]], NDArray]:
     @cache
     def traced(*kinds: tuple[tuple[int, ...], np.dtype]) -> Any:
         specs = [tf.TensorSpec((None, *shape), dtype) for shape, dtype in kinds]
-        return tf.function(lambda inputs: model(inputs), autograph=False).get_concrete_function(
-            specs
-        )
+        function = tf.function(lambda inputs: model(inputs, **options), autograph=False)
+        return function.get_concrete_function(specs)
 
     def run(inputs: list[NDArray]) -> NDArray:
         function = traced(*((x.shape[1:], x.dtype) for x in inputs))
@@ -112,12 +111,11 @@ def compiled(model: keras.Model) -> Callable[[list[NDArray]], NDArray]:
     return run
 
 
-def never_alone(*batches: Tensor) -> list[Tensor]:
-    """The batches, with a lone example doubled. On AVX2, oneDNN convolves one 100 times slower."""
-    count = keras.ops.shape(batches[0])[0]
+def never_alone(batch: Tensor) -> Tensor:
+    """The batch, with a lone example doubled. On AVX2, oneDNN convolves one 100 times slower."""
+    count = keras.ops.shape(batch)[0]
     lone = 2 // (count + 1) % 2  # as arithmetic, it serves a known count and a traced one alike
-    rows = keras.ops.arange(count + lone) * (1 - lone)
-    return [keras.ops.take(batch, rows, axis=0) for batch in batches]
+    return keras.ops.take(batch, keras.ops.arange(count + lone) * (1 - lone), axis=0)
 
 
 def fft2(real: Tensor, imaginary: Tensor) -> tuple[Tensor, Tensor]:

@@ -98,5 +98,5 @@ DESIGNS: dict[str, type[Design]] = {
 
 def build_levels(generator: keras.Layer) -> list[Tensor]:
     """Create the weights of every level of growth, and return blank images from each."""
-    (z,) = never_alone(keras.ops.zeros((1, generator.latent_size)))
+    z = never_alone(keras.ops.zeros((1, generator.latent_size)))
     return [generator(z, z[:, 0], level=level) for level in range(generator.levels)]

@@ -59,6 +59,10 @@ class Encoding(keras.Layer):
         """Frames as likely as `x`, chosen by a uniform `draw` for each."""
         return x
 
+    def stir(self, x: Tensor, turns: Tensor) -> Tensor:
+        """Frames with their turbulence moved round the ring, if the encoding keeps it apart."""
+        return x
+
     def constant(self, *shape: int) -> keras.Variable:
         return self.add_weight(shape, "zeros", trainable=False)
 

@@ -20,7 +20,7 @@ from kerrgan.models.backend import Tensor, compiled, never_alone
 from kerrgan.models.design import DESIGNS, Design, build_levels
 from kerrgan.models.encoding import Encoding
 
-_BATCH, _THREADS = 16, 2
+_BATCH, _THREADS = 32, 2
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,8 @@ class Card:
 class ImageGenerator(keras.Model):
     """Maps `[z, spin]`, or `[z, spin, position_angle_deg]`, to images in Jy/pixel.
 
-    Images are (rows, columns, frequencies), with row 0 south and column 0 east.
+    Images are (rows, columns, frequencies), with row 0 south and column 0 east. A spin or an angle
+    of length one serves the whole batch.
     """
 
     kind = "image generator"
@@ -62,7 +63,8 @@ class ImageGenerator(keras.Model):
         super().__init__(**kwargs)
         self.card, self.network, self.encoding = card, network, encoding
         self.latent_size: int = network.latent_size
-        self.built, self._run = True, compiled(self)
+        self.built = True
+        self._draw, self._draw_stirred = compiled(self), compiled(self, stirred=True)
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "ImageGenerator":
@@ -79,12 +81,15 @@ class ImageGenerator(keras.Model):
     def record(self) -> dict[str, Any]:
         return asdict(self.card)
 
-    def call(self, inputs: list[Tensor]) -> Tensor:
-        (z, spins), spin = never_alone(*inputs[:2]), inputs[1]
+    def call(self, inputs: list[Tensor], stirred: bool = False) -> Tensor:
+        given, spin, *angle = inputs
+        z = never_alone(given)
         if keras.backend.is_int_dtype(z.dtype):  # keys, so that the noise is compiled with the rest
             z = self.latents(z, z[:, 2])
-        x = self.network(z, spins)[: ops.shape(spin)[0]]
-        return self.encoding.decode(x, spin, *inputs[2:])
+        x = self.network(z, spin)
+        if stirred:  # by a uniform share of a turn, on which no one number of z has much effect
+            x = self.encoding.stir(x, ops.erf(ops.sum(z, axis=1) / (2 * z.shape[1]) ** 0.5) / 2)
+        return self.encoding.decode(x[: ops.shape(given)[0]], spin, *angle)
 
     def latents(self, seed: Tensor, index: Tensor) -> Tensor:
         """The z of image `index` of `seed`. The seed is given as its low and high 32 bits."""
@@ -98,11 +103,15 @@ class ImageGenerator(keras.Model):
         *,
         z: ArrayLike | None = None,
         position_angle_deg: ArrayLike | None = None,
+        stirred: bool = False,
     ) -> NDArray:
         """float32 (n, rows, columns, frequencies) images in Jy/pixel.
 
         `spin` and `position_angle_deg` (east of north) are one number or one an image. Image i of
         a `seed` is the same whatever `n` is. Give `z` to choose the latents yourself.
+
+        `stirred` is for training sets. It moves each image's turbulence to a random place round the
+        ring, so that a network cannot read the spin from where the library's few eddies fell.
         """
         if z is not None:
             z = np.asarray(z, np.float32)
@@ -114,7 +123,7 @@ class ImageGenerator(keras.Model):
         angles = 1 if position_angle_deg is None else np.size(position_angle_deg)
         count = max(np.size(spin), angles) if n is None else n
         size, channels = self.encoding.size, self.encoding.channels
-        batches = self.stream(spin, count, seed, position_angle_deg, z)
+        batches = self.stream(spin, count, seed, position_angle_deg, z, stirred)
         images, start = np.empty((count, size, size, channels), np.float32), 0
         for batch in batches:
             images[start : start + len(batch)] = batch
@@ -128,6 +137,7 @@ class ImageGenerator(keras.Model):
         seed: int | None = None,
         position_angle_deg: ArrayLike | None = None,
         z: NDArray | None = None,
+        stirred: bool = False,
     ) -> Iterator[NDArray]:
         """What `generate` gives, a batch at a time."""
         seed = secrets.randbits(63) if seed is None else seed
@@ -138,11 +148,13 @@ class ImageGenerator(keras.Model):
         if position_angle_deg is not None:
             labels.append(_per_image("position angle", position_angle_deg, n, limit=1e6))
 
+        draw = self._draw_stirred if stirred else self._draw
+
         def batch(start: int) -> NDArray:
             rows = slice(start, min(start + _BATCH, n))
             keys = [(seed % 2**32, seed // 2**32, i) for i in range(rows.start, rows.stop)]
             latents = np.array(keys, np.uint32) if z is None else z[rows]
-            return self._run([latents, *(each[rows] for each in labels)])
+            return draw([latents, *(_shared(each[rows]) for each in labels)])
 
         return _overlapped(batch, range(0, n, _BATCH))
 
@@ -158,6 +170,11 @@ def _overlapped(work: Callable[[int], NDArray], starts: range) -> Iterator[NDArr
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+def _shared(values: NDArray) -> NDArray:
+    """One value if all are the same, so that what depends on it alone is worked out once."""
+    return values[:1] if (values == values[0]).all() else values
 
 
 def _per_image(name: str, value: ArrayLike, n: int, limit: float) -> NDArray:

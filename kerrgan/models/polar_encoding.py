@@ -92,11 +92,13 @@ class PolarEncoding(Encoding):
 
     def vary(self, x: Tensor, draw: Tensor) -> Tensor:
         """Roll the turbulence a little way round the ring, or a critic learns frames by heart."""
+        return self.stir(x, (draw[:, 0] - 0.5) * (_ROLL / self.shape[1]))
+
+    def stir(self, x: Tensor, turns: Tensor) -> Tensor:
         radii, angles, channels = self.shape
         by_angle = ops.reshape(ops.transpose(x, (0, 2, 1, 3)), (-1, radii, channels))
-        rolled = (
-            ops.arange(angles) + ops.cast(ops.floor((draw - 0.5) * _ROLL + 0.5), "int32")
-        ) % angles
+        steps = ops.cast(ops.floor(turns[:, None] * angles + 0.5), "int32")
+        rolled = (ops.arange(angles) + steps) % angles
         index = ops.arange(ops.shape(x)[0])[:, None] * angles + rolled
         return ops.transpose(ops.take(by_angle, index, axis=0), (0, 2, 1, 3))
 

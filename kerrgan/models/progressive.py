@@ -55,7 +55,7 @@ class ProgressiveGenerator(_Growing):
         self.to_image = [Conv(channels, 1, gain=1.0) for _ in widths]
 
     def call(self, z: Tensor, spin: Tensor, level: int = TOP, fade: Tensor = None) -> Tensor:
-        x = self.project(ops.concatenate([z, spin[:, None]], axis=1))
+        x = self.project(ops.concatenate([z, spin[:, None] * ops.ones_like(z[:, :1])], axis=1))
         x = pixel_norm(ops.reshape(leaky(x), (-1, 4, 4, self.latent_size)))
         for i in range(level + 1):
             previous = x

@@ -26,7 +26,7 @@ class RegressorNetwork(keras.Layer):
         self.convs = [keras.layers.Conv2D(w, 3, padding="same", use_bias=False) for w, _ in _LAYERS]
         self.norms = [keras.layers.BatchNormalization(momentum=0.9) for _ in _LAYERS]
         self.head = keras.layers.Dense(outputs, kernel_initializer="zeros")
-        self(*never_alone(ops.zeros((1, size, size, channels))))
+        self(never_alone(ops.zeros((1, size, size, channels))))
 
     def adapt(self, images: NDArray) -> None:
         self.knee.assign(_KNEE * np.median(images.max(axis=(1, 2)), axis=0))

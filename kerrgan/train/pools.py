@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +10,10 @@ from numpy.typing import NDArray
 from kerrgan.library.library import Library
 
 _GENERATED = 3000
-Generate = Callable[[NDArray, int, int], NDArray]
-"""Gives an image for each of some spins, given their count and a seed."""
+
+
+class Generate(Protocol):
+    def __call__(self, spin: NDArray, n: int, seed: int, *, stirred: bool) -> NDArray: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +28,10 @@ class Pool:
 
     @classmethod
     def generated(cls, makers: Mapping[float, Generate], spins: NDArray, seed: int) -> "Pool":
-        """The makers, one for each R_high, take the spins in turn."""
+        """The makers, one for each R_high, take the spins in turn. Their images are stirred."""
         turns = np.arange(len(spins)) % len(makers)
         parts = [
-            make(spins[turns == i], int((turns == i).sum()), seed * len(makers) + i)
+            make(spins[turns == i], int((turns == i).sum()), seed * len(makers) + i, stirred=True)
             for i, make in enumerate(makers.values())
         ]
 

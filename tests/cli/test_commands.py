@@ -106,3 +106,11 @@ def test_augment_adds_only_to_the_training_split(command, run, stacks):
         assert np.ptp(train["position_angle_deg"][part]) > 300
     streamed = [example["image"] for example in Augmentation(run, ratio=2).dataset()]
     np.testing.assert_array_equal(streamed, train["images"])
+
+
+@pytest.mark.parametrize(("flags", "stirred"), [((), True), (("--no-stir",), False)])
+def test_augment_stirs_unless_told_not_to(command, run, model, flags, stirred):
+    command("augment", run, "--position-angle", 0, "--out", "out", "--format", "npz", *flags)
+    train = dict(np.load("out/train.npz"))
+    images, spins = (train[name][train["generated"]] for name in ("images", "spin"))
+    np.testing.assert_allclose(images, model.generate(spins, seed=0, stirred=stirred), atol=1e-7)

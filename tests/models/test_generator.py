@@ -3,6 +3,7 @@ import shutil
 
 import numpy as np
 import pytest
+import toys
 
 import kerrgan
 from kerrgan import KerrganError
@@ -29,7 +30,23 @@ def test_an_image_does_not_depend_on_its_batch(model):
 
 @pytest.mark.parametrize(("count", "rows"), [(0, []), (1, [0, 0]), (2, [0, 1]), (3, [0, 1, 2])])
 def test_only_a_lone_example_is_doubled(count, rows):
-    assert np.array(never_alone(np.arange(count))[0]).tolist() == rows
+    assert np.array(never_alone(np.arange(count))).tolist() == rows
+
+
+def test_one_spin_for_all_draws_what_a_spin_each_does(model):
+    shared = model.generate(0.3, 3, 0, position_angle_deg=40)
+    assert_same(
+        shared, model.generate([0.3, 0.3, 0.3, 0], 4, 0, position_angle_deg=[40, 40, 40, 0])[:3]
+    )
+
+
+def test_stirring_moves_the_turbulence_and_leaves_the_bright_side(model):
+    plain, stirred = (model.generate(0.9, 200, 0, stirred=each) for each in (False, True))
+    assert_same(model.generate(0.9, 1, 0, stirred=True), stirred[:1])
+    assert np.mean([np.allclose(*pair) for pair in zip(plain, stirred, strict=True)]) < 0.15
+    true = toys.frames(0.9, 200, 0, 32)
+    east = [images[:, :, :16].sum() / images.sum() for images in (stirred, true)]
+    assert east[0] == pytest.approx(east[1], abs=0.03)  # had the mean turned too, it would be 0.5
 
 
 def test_a_position_angle_turns_east_of_north(model):
