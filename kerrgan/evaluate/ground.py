@@ -82,13 +82,12 @@ class Ground:
         """Run the named arms of the regression protocol, keeping each fit's answers in `folder`."""
         if len(model.card.spins) < 2:
             raise KerrganError("the regression protocol needs a model of at least two spins")
-        arms = regression.arms(self.training, model)
+        arms = regression.arms(self.training, model, recipe.setting.stirs)
         weights = hashlib.sha256(b"".join(array.tobytes() for array in model.get_weights()))
+        maker = weights.hexdigest() + ", stirred" * recipe.setting.stirs
         protocol = regression.Protocol(self.training, self.tests(), recipe, seeds, folder)
         return {
             "recipe": asdict(recipe),
             "seeds": seeds,
-            "tests": protocol.run(
-                {name: arms[name] for name in names}, f"{weights.hexdigest()}, stirred"
-            ),
+            "tests": protocol.run({name: arms[name] for name in names}, maker),
         }

@@ -29,7 +29,7 @@ Arm = Callable[[int], tuple[Pool | None, Pool | None]]
 """Gives the real and the generated pool for a seed."""
 
 
-def arms(training: Library, model: ImageGenerator) -> dict[str, Arm]:
+def arms(training: Library, model: ImageGenerator, stirred: bool) -> dict[str, Arm]:
     """TSTR has the same labels as TRTR. The mixed arms use what a generator adds: any spin."""
     real, generate = Pool.real(training), model.generate
 
@@ -42,7 +42,7 @@ def arms(training: Library, model: ImageGenerator) -> dict[str, Arm]:
         return Pool.real(fresh.render(training, spins, _LIMIT_FRAMES, fresh.CALIBRATION_SEED))
 
     def made(maker: Generate, spins: NDArray, seed: int) -> Pool:
-        return Pool.generated({training.rhighs[0]: maker}, spins, seed)
+        return Pool.generated({training.rhighs[0]: maker}, spins, seed, stirred)
 
     return {
         "TRTR": lambda seed: (real, None),

@@ -56,6 +56,11 @@ class Setting:
     jitter: float  # the most that scale and flux each differ, as a share
     blur_uas: float
 
+    @property
+    def stirs(self) -> bool:
+        """Whether generated frames should be stirred. Under a beam, that does harm."""
+        return not self.blur_uas
+
 
 @dataclass(frozen=True)
 class RegressorRecipe:

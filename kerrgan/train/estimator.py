@@ -31,7 +31,8 @@ class EstimatorTask(Task):
     ) -> None:
         self.frames, self.recipe, self.steps = frames, recipe, recipe.steps
         training, makers = frames.split("train"), {g.card.rhigh: g.generate for g in generators}
-        made = Pool.generated(makers, continuous_spins(training), recipe.seed) if makers else None
+        spins, stirred = continuous_spins(training), recipe.setting.stirs
+        made = Pool.generated(makers, spins, recipe.seed, stirred) if makers else None
         self.fit = Fit(training, recipe, Pool.real(training), made)
         self.model, self.product = self.fit.model, _estimator(self.fit, training)
         self.validation = frames.split("validation").thinned(_FRAMES)

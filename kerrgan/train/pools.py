@@ -27,11 +27,15 @@ class Pool:
         return cls(lambda rows: frames[rows].images(), frames.spins, frames.labels["rhigh"])
 
     @classmethod
-    def generated(cls, makers: Mapping[float, Generate], spins: NDArray, seed: int) -> "Pool":
-        """The makers, one for each R_high, take the spins in turn. Their images are stirred."""
+    def generated(
+        cls, makers: Mapping[float, Generate], spins: NDArray, seed: int, stirred: bool
+    ) -> "Pool":
+        """The makers, one for each R_high, take the spins in turn."""
         turns = np.arange(len(spins)) % len(makers)
         parts = [
-            make(spins[turns == i], int((turns == i).sum()), seed * len(makers) + i, stirred=True)
+            make(
+                spins[turns == i], int((turns == i).sum()), seed * len(makers) + i, stirred=stirred
+            )
             for i, make in enumerate(makers.values())
         ]
 

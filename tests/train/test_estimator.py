@@ -1,4 +1,6 @@
 import csv
+from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,7 +11,8 @@ from scipy import ndimage
 import kerrgan
 from kerrgan import cli
 from kerrgan.models.observation import Observation
-from kerrgan.train.presets import SETTINGS
+from kerrgan.train.estimator import EstimatorTask
+from kerrgan.train.presets import ESTIMATOR, SETTINGS
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +77,14 @@ def test_the_command_and_the_savedmodel_agree_and_decline_strange_images(
     command("estimate", regressor, *tmp_path.glob("*frame2.npy"), "--fov-uas", 160, status=3)
     told = command("estimate", regressor, "seen_230GHz_frame0.npy", "--fov-uas", 160, status=1).err
     assert "one image at each of 230 and 345 GHz" in told
+
+
+@pytest.mark.parametrize(("setting", "stirred"), [("jittered", True), ("observed", False)])
+def test_generated_frames_are_stirred_unless_they_will_be_blurred(tmp_path, setting, stirred):
+    generator = Mock(generate=Mock(return_value=np.zeros((1, 32, 32, 2))), card=Mock(rhigh=5))
+    recipe = replace(ESTIMATOR, setting=SETTINGS[setting])
+    EstimatorTask(toys.library(tmp_path / "toy", 32, 12), recipe, [generator])
+    assert generator.generate.call_args.kwargs == {"stirred": stirred}
 
 
 def test_the_idealised_setting_only_turns_by_quarters():
