@@ -37,7 +37,11 @@ def main(name: str, scratch: Path) -> None:
         for _ in range(n // len(part)):
             loaded.signatures["serving_default"](z=part, spin=np.tanh(part[:, 0]))["image"].numpy()
 
-    for label, work in [("Python", partial(model.generate, 0.3)), ("SavedModel", serve)]:
+    for label, work in [
+        ("Python, one spin", partial(model.generate, 0.3)),
+        ("Python, a spin each", lambda n: model.generate(np.linspace(-1, 1, n))),
+        ("SavedModel, a spin each", serve),
+    ]:
         times = [seconds(partial(work, n)) for n in COUNTS]
         row(
             label,

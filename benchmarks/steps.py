@@ -1,5 +1,6 @@
-"""The time of a training step: the `paper` preset's at each resolution, and the `fast` preset's."""
+"""The time of a training step, at each resolution or with each option: steps.py [paper|fast]."""
 
+import sys
 from dataclasses import replace
 from functools import partial
 
@@ -7,17 +8,14 @@ import numpy as np
 from timing import heading, row, seconds
 
 from kerrgan.library import catalogue
+from kerrgan.library.library import Library
 from kerrgan.runtime import start_keras
 from kerrgan.train.presets import PRESETS
 
 
-def main() -> None:
-    start_keras()
-    import tensorflow as tf
-
+def paper(frames: Library) -> None:
     from kerrgan.train.images import ImageTask
 
-    frames = catalogue.open_named("standin").with_rhigh(5)
     task = ImageTask(frames, replace(PRESETS["paper"], extractor="physical"))
     heading("`paper`", "seconds a step")
     times = []
@@ -27,15 +25,22 @@ def main() -> None:
         row(f"{4 * 2**level}²", f"{times[-1]:.2f}")
     row("mean over the eleven phases", f"{(2 * sum(times) - times[0]) / 11:.2f}")
 
+
+def fast(frames: Library) -> None:
+    import tensorflow as tf
+
+    from kerrgan.train.images import ImageTask
+
     square = tf.random.normal((2048, 2048))
     peak = 2 * 2048**3 / seconds(lambda: tf.matmul(square, square).numpy())
     heading("`fast`", "ms a step", "images/s", f"GFLOP/s (a matrix product: {peak / 1e9:.0f})")
-    for name, change in [
-        ("default", {}),
-        ("`--xla`", {"xla": True}),
-        ("`--bfloat16`", {"bfloat16": True}),
+    for name, recipe in [
+        ("default", PRESETS["fast"]),
+        ("`--preset large`", PRESETS["large"]),
+        ("`--xla`", replace(PRESETS["fast"], xla=True)),
+        ("`--bfloat16`", replace(PRESETS["fast"], bfloat16=True)),
     ]:
-        task = ImageTask(frames, replace(PRESETS["fast"], **change))
+        task = ImageTask(frames, recipe)
         batch = task.begin_step(0)
         time = seconds(partial(task.model.train_on_batch, *batch), budget=2)
         work = operations(tf.function(task.model.update).get_concrete_function(*batch).graph)
@@ -54,4 +59,6 @@ def operations(graph) -> float:
 
 
 if __name__ == "__main__":
-    main()
+    start_keras()
+    for part in sys.argv[1:] or ["paper", "fast"]:
+        {"paper": paper, "fast": fast}[part](catalogue.open_named("standin").with_rhigh(5))

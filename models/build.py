@@ -1,7 +1,6 @@
 """Retrain and rescore the zoo, and rewrite its cards. It resumes, keeping its work in runs/zoo.
 
-build.py [STAGE [RUN...]] does one of train, score, regress and pages, for some of the runs. A run
-is an R_high, or one such as 5-0.5, which holds the spin 0.5 out and is not shipped.
+build.py [STAGE [KEY...]] does one of train, score, regress and pages, for the runs with these keys.
 """
 
 import logging
@@ -10,6 +9,7 @@ import sys
 from dataclasses import replace
 
 import pages
+import trials
 
 import kerrgan
 from kerrgan.library import catalogue
@@ -20,8 +20,7 @@ from kerrgan.storage import write_record
 from kerrgan.train.job import train_generator
 from kerrgan.train.presets import PRESETS, REGRESSOR, SETTINGS
 
-FRESH_FRAMES, SEEDS = 200, 3
-REGRESSION = replace(REGRESSOR, setting=SETTINGS["idealised"])
+FRESH_FRAMES = 200
 
 
 def build(stage: str, library: Library, key: str) -> None:
@@ -30,7 +29,7 @@ def build(stage: str, library: Library, key: str) -> None:
     from kerrgan.evaluate.report import write_report
 
     rhigh, *held_out = map(float, key.split("-"))
-    name, run = pages.name_of(key), pages.run_of(key)
+    name, run = trials.name_of(key), trials.run_of(key)
     if stage == "train":
         trained = train_generator(library, rhigh, PRESETS["fast"], run, *held_out)
         if not held_out:
@@ -39,8 +38,11 @@ def build(stage: str, library: Library, key: str) -> None:
     model = kerrgan.load(run)
     ground = Ground.of(model, library).refreshed(FRESH_FRAMES, like=library)
     if stage == "regress":
-        scores = ground.regress(model, REGRESSION, SEEDS, run / "fits", limit=key == pages.STUDIED)
-        write_record(run / "regression.json", FORMAT, scores)
+        for setting, arms in trials.arms_of(key).items():
+            recipe = replace(REGRESSOR, setting=SETTINGS[setting])
+            seeds = trials.seeds_of(key, setting)
+            scores = ground.regress(model, recipe, seeds, run / "fits", arms)
+            write_record(run / f"regression-{setting}.json", FORMAT, scores)
     elif not (run / "metrics.json").exists():
         write_report(
             Assessment.of(name, model, ground, "physical" if held_out else "inception"), run
@@ -56,7 +58,7 @@ def main(only: str = "", *keys: str) -> None:
     shipped = [f"{rhigh:g}" for rhigh in library.rhighs]
     for stage in "train", "score", "regress":
         if only in ("", stage):
-            for key in keys or [*shipped, *pages.HELD_OUT.values()]:
+            for key in keys or [*shipped, *trials.HELD_OUT.values()]:
                 build(stage, library, key)
     if only in ("", "pages"):
         pages.write(shipped)

@@ -58,7 +58,7 @@ class Setting:
 
     @property
     def stirs(self) -> bool:
-        """Whether generated frames should be stirred. Under a beam, that does harm."""
+        """Whether generated frames should be stirred. Under a beam, that gains nothing."""
         return not self.blur_uas
 
 
