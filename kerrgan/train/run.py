@@ -53,9 +53,10 @@ class Run:
         return read_record(self.folder / "run.json", FORMAT)
 
     def settings_in_progress(self) -> dict[str, Any]:
-        """Empty until the run has work to lose."""
-        begun = self.started and (self._checkpoints() or self.model.exists())
-        return dict(self.record()["settings"]) if begun else {}
+        """Empty until the run has work to lose. A run.json that is not ours is an error."""
+        record = self.record() if self.started else {}
+        begun = record and (self._checkpoints() or self.model.exists())
+        return dict(record["settings"]) if begun else {}
 
     @contextmanager
     def claimed(self, settings: dict[str, Any], **notes: Any) -> Iterator[None]:

@@ -65,6 +65,14 @@ def test_a_run_with_no_work_to_lose_gives_way(run, tmp_path):
         assert stopped.record()["settings"] == {"seed": 1}
 
 
+@pytest.mark.parametrize("text", ['{"format": 2}', '{"another": "program"}', "{"])
+def test_a_run_json_that_is_not_ours_is_left_alone(tmp_path, text):
+    (tmp_path / "run.json").write_text(text)
+    with pytest.raises(kerrgan.KerrganError), Run(tmp_path).claimed({"seed": 1}):
+        pass
+    assert (tmp_path / "run.json").read_text() == text
+
+
 def test_two_processes_cannot_share_a_run(command, training, tmp_path):
     with exclusive(tmp_path / "busy"):
         assert "another process" in command(*training, "--out", tmp_path / "busy", status=1).err
