@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
-from trials import ARMS, HELD_OUT, LIMIT, MIXED, RIVAL, STUDIED, TRTR, TSTR, metrics_of
+from trials import HELD_OUT, STUDIED, metrics_of
 
+from kerrgan.evaluate.arm_names import ARMS, LIMIT, MIXED, RIVAL, TRTR
 from kerrgan.evaluate.tables import with_error
 
 TABLE_5 = {  # of the paper: TRTR, TSTR and T(S+R)TR
@@ -19,7 +20,8 @@ TABLE_5 = {  # of the paper: TRTR, TSTR and T(S+R)TR
 
 
 def paragraphs(zoo: list[dict]) -> list[str]:
-    return [*_scores(zoo), *_regression(zoo), *_settings(), *_held_out()]
+    studied = next(m for m in zoo if m["card"]["rhigh"] == float(STUDIED))
+    return [*_scores(zoo), *_regression(zoo), *_settings(studied), *_held_out()]
 
 
 def _cell(value: float) -> str:
@@ -96,18 +98,19 @@ frames' by at most half as much as the rival's does. KID is on InceptionV3 featu
 
 
 def _regression(zoo: list[dict]) -> Iterator[str]:
-    def table(test: str, arms: tuple[str, ...], heading: str, beside) -> str:
+    def table(test: str, heading: str, beside) -> str:
         fits = {m["card"]["rhigh"]: m["regression"]["idealised"]["tests"][test] for m in zoo}
-        rows = [[f"{r:g}", *(with_error(f[arm]["r2"]) for arm in arms)] for r, f in fits.items()]
-        means = [np.mean([fit[arm]["r2"]["mean"] for fit in fits.values()]) for arm in arms]
+        rows = [[f"{r:g}", *(with_error(f[arm]["r2"]) for arm in ARMS)] for r, f in fits.items()]
+        means = [np.mean([fit[arm]["r2"]["mean"] for fit in fits.values()]) for arm in ARMS]
         rows.append(["mean", *(f"{mean:.4f}" for mean in means)])
         more = [beside(*pair) for pair in fits.items()]
         for row, values in zip(rows, [*more, np.mean(more, axis=0)], strict=True):
             row.append(", ".join(f"{value:.3f}" for value in values))
-        return markdown([["R_high", *arms, heading], *rows])
+        return markdown([["R_high", *ARMS, heading], *rows])
 
     def left(_: float, fit: dict) -> list[float]:
-        return [(1 - fit[arm]["r2"]["mean"]) / (1 - fit[TRTR]["r2"]["mean"]) for arm in ARMS[2:4]]
+        *mixed, real = (1 - fit[arm]["r2"]["mean"] for arm in (MIXED, RIVAL, TRTR))
+        return [each / real for each in mixed]
 
     yield """## Spin regression
 
@@ -117,17 +120,17 @@ R², as the mean ± standard error of three seeds, in the idealised
 
 At the trained spins, the aim is a mean TSTR within 0.02 of TRTR:
 """
-    arms = TRTR, TSTR, MIXED, RIVAL
-    yield table("trained spins", arms, "the paper's TRTR, TSTR, T(S+R)TR", lambda r, _: TABLE_5[r])
+    yield table("trained spins", "the paper's TRTR, TSTR, T(S+R)TR", lambda r, _: TABLE_5[r])
     yield "At ±0.25 and ±0.75, the aim is to halve TRTR's 1 − R², and to beat the rival:\n"
-    yield table("between spins", arms, "share of 1 − R² left: ours, the rival's", left)
+    yield table("between spins", "share of 1 − R² left: ours, the rival's", left)
 
 
-def _settings() -> Iterator[str]:
-    rows = [["setting", "test frames", *ARMS]]
-    for setting, result in metrics_of(STUDIED)["regression"].items():
+def _settings(studied: dict) -> Iterator[str]:
+    arms = *ARMS, LIMIT
+    rows = [["setting", "test frames", *arms]]
+    for setting, result in studied["regression"].items():
         for test, fit in result["tests"].items():
-            rows.append([setting, test, *(with_error(fit.get(a, {}).get("r2")) for a in ARMS)])
+            rows.append([setting, test, *(with_error(fit.get(a, {}).get("r2")) for a in arms)])
     yield f"""## The limit, and a telescope's view
 
 R² at R_high {STUDIED}. {LIMIT} is the limit of any generator: it adds 1,200 true renders

@@ -6,7 +6,8 @@ A run's key is an R_high, or one such as 5-0.5, which holds the spin 0.5 out and
 import json
 from pathlib import Path
 
-ARMS = TRTR, TSTR, MIXED, RIVAL, LIMIT = "TRTR", "TSTR", "T(S+R)TR", "T(PCA+R)TR", "T(true+R)TR"
+from kerrgan.evaluate.arm_names import ARMS, LIMIT, MIXED, TRTR
+
 STUDIED = "5"  # the R_high with the costlier trials
 HELD_OUT = {spin: f"{STUDIED}-{spin:g}" for spin in (0, 0.5)}
 
@@ -24,8 +25,8 @@ def arms_of(key: str) -> dict[str, tuple[str, ...]]:
     if key in HELD_OUT.values():
         return {"idealised": (TRTR, MIXED)}
     if key == STUDIED:
-        return {"idealised": ARMS, "observed": (TRTR, MIXED)}
-    return {"idealised": (TRTR, TSTR, MIXED, RIVAL)}
+        return {"idealised": (*ARMS, LIMIT), "observed": (TRTR, MIXED)}
+    return {"idealised": ARMS}
 
 
 def seeds_of(key: str, setting: str) -> int:

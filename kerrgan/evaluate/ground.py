@@ -1,6 +1,5 @@
 """Which real frames are fair to judge a model by."""
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 
 from kerrgan.errors import KerrganError
 from kerrgan.evaluate import regression
+from kerrgan.evaluate.arm_names import ARMS
 from kerrgan.library import fresh
 from kerrgan.library.library import Library
 from kerrgan.models.generator import ImageGenerator
@@ -77,17 +77,15 @@ class Ground:
         recipe: RegressorRecipe,
         seeds: int,
         folder: Path,
-        names: Iterable[str] = regression.ARMS,
+        names: Iterable[str] = ARMS,
     ) -> dict[str, Any]:
         """Run the named arms of the regression protocol, keeping each fit's answers in `folder`."""
         if len(model.card.spins) < 2:
             raise KerrganError("the regression protocol needs a model of at least two spins")
         arms = regression.arms(self.training, model, recipe.setting.stirs)
-        weights = hashlib.sha256(b"".join(array.tobytes() for array in model.get_weights()))
-        maker = weights.hexdigest() + ", stirred" * recipe.setting.stirs
         protocol = regression.Protocol(self.training, self.tests(), recipe, seeds, folder)
         return {
             "recipe": asdict(recipe),
             "seeds": seeds,
-            "tests": protocol.run({name: arms[name] for name in names}, maker),
+            "tests": protocol.run({name: arms[name] for name in names}),
         }

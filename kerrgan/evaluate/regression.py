@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kerrgan.evaluate.arm_names import LIMIT, MIXED, RIVAL, TRTR, TSTR
 from kerrgan.evaluate.rival import GaussianEmulator
 from kerrgan.library import fresh
 from kerrgan.library.library import Library
@@ -21,12 +22,12 @@ from kerrgan.train.pools import Generate, Pool, continuous_spins, library_spins
 from kerrgan.train.regressor import Fit
 
 FORMAT = 1
-ARMS = "TRTR", "TSTR", "T(S+R)TR", "T(PCA+R)TR"
-LIMIT = "T(true+R)TR"  # true renders in place of generated frames, which only the stand-in has
-_ALL_REAL = "TRTR", LIMIT
 _LIMIT_SPINS, _LIMIT_FRAMES = 24, 50  # none of the spins is one of `fresh.BETWEEN`
-Arm = Callable[[int], tuple[Pool | None, Pool | None]]
-"""Gives the real and the generated pool for a seed."""
+
+
+class Arm(NamedTuple):
+    pools: Callable[[int], tuple[Pool | None, Pool | None]]  # real and generated, for a seed
+    maker: str | bool = False  # all that its generated images depend on, if it has any
 
 
 def arms(training: Library, model: ImageGenerator, stirred: bool) -> dict[str, Arm]:
@@ -44,12 +45,16 @@ def arms(training: Library, model: ImageGenerator, stirred: bool) -> dict[str, A
     def made(maker: Generate, spins: NDArray, seed: int) -> Pool:
         return Pool.generated({training.rhighs[0]: maker}, spins, seed, stirred)
 
+    weights = hashlib.sha256(b"".join(array.tobytes() for array in model.get_weights())).hexdigest()
+    ours, theirs = (
+        f"{maker}{', stirred' * stirred}" for maker in (weights, model.card.orientations_deg)
+    )
     return {
-        "TRTR": lambda seed: (real, None),
-        "TSTR": lambda seed: (None, made(generate, library_spins(training), seed)),
-        "T(S+R)TR": lambda seed: (real, made(generate, continuous_spins(training), seed)),
-        "T(PCA+R)TR": lambda seed: (real, made(rival(), continuous_spins(training), seed)),
-        LIMIT: lambda seed: (real, true()),
+        TRTR: Arm(lambda seed: (real, None)),
+        TSTR: Arm(lambda seed: (None, made(generate, library_spins(training), seed)), ours),
+        MIXED: Arm(lambda seed: (real, made(generate, continuous_spins(training), seed)), ours),
+        RIVAL: Arm(lambda seed: (real, made(rival(), continuous_spins(training), seed)), theirs),
+        LIMIT: Arm(lambda seed: (real, true())),
     }
 
 
@@ -63,23 +68,23 @@ class Protocol:
     seeds: int
     folder: Path  # where each fit's answers are kept, so that a stopped protocol resumes
 
-    def run(self, arms: Mapping[str, Arm], model_id: str) -> dict[str, dict[str, Any]]:
+    def run(self, arms: Mapping[str, Arm]) -> dict[str, dict[str, Any]]:
         """For each test and arm, the scores of `summarise`."""
         results: dict[str, dict[str, Any]] = {test: {} for test in self.tests}
         for name, arm in arms.items():
-            fits = [self._answers(name, arm, seed, model_id) for seed in range(self.seeds)]
+            fits = [self._answers(name, arm, seed) for seed in range(self.seeds)]
             for test, frames in self.tests.items():
                 results[test][name] = summarise(frames.spins, np.array([fit[test] for fit in fits]))
         return results
 
-    def _answers(self, name: str, arm: Arm, seed: int, model_id: str) -> dict[str, list[float]]:
+    def _answers(self, name: str, arm: Arm, seed: int) -> dict[str, list[float]]:
         recipe = replace(self.recipe, seed=seed)
         data = [(f.fingerprint, f.labels.tolist()) for f in (self.training, *self.tests.values())]
-        key = repr((name, recipe, name not in _ALL_REAL and model_id, list(self.tests), data))
+        key = repr((name, recipe, arm.maker, list(self.tests), data))
         path = self.folder / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
         if not path.exists():
             logging.getLogger("kerrgan").info(f"Fitting {name}, seed {seed + 1} of {self.seeds}")
-            fit = Fit(self.training, recipe, *arm(seed)).run()
+            fit = Fit(self.training, recipe, *arm.pools(seed)).run()
             answers = {
                 test: fit.predict(frames)[:, 0].tolist() for test, frames in self.tests.items()
             }
