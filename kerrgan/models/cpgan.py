@@ -70,7 +70,7 @@ class CPGAN(Trainable):
 
     def start_from(self, trained: keras.Layer) -> None:
         """Copy a trained generator, but for the layers that other channels or sizes reshape."""
-        for own, other in zip(self.generator.weights, trained.weights, strict=True):
+        for own, other in zip(self.generator.weights, trained.trainable_weights, strict=True):
             if own.shape == other.shape:
                 own.assign(other.numpy())
         self.average.set_weights(self.generator.get_weights())

@@ -4,18 +4,20 @@ from dataclasses import dataclass
 
 import keras
 
-from kerrgan.models.backend import Tensor, never_alone
+from kerrgan.models.backend import Tensor
+from kerrgan.models.calibration import CalibratedGenerator, CurvedEncoding
 from kerrgan.models.encoding import Encoding
 from kerrgan.models.field import FieldGenerator
 from kerrgan.models.field_encoding import FieldEncoding
 from kerrgan.models.pixel_encoding import PixelEncoding
 from kerrgan.models.polar import PolarCritic, PolarGenerator, PolarRegressor
-from kerrgan.models.polar_encoding import MAX_KNOTS, PolarEncoding
+from kerrgan.models.polar_encoding import PolarEncoding
 from kerrgan.models.progressive import (
     ProgressiveCritic,
     ProgressiveGenerator,
     ProgressiveRegressor,
 )
+from kerrgan.models.spin_weights import MAX_KNOTS
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,12 @@ class PolarDesign(Design):
     def grid(self) -> tuple[int, int]:
         return self.size // 2, self.size
 
+    @property
+    def knots(self) -> int:
+        return min(self.spin_count, MAX_KNOTS)
+
     def encoding(self) -> Encoding:
-        return PolarEncoding(self.size, self.channels, min(self.spin_count, MAX_KNOTS), *self.grid)
+        return PolarEncoding(self.size, self.channels, self.knots, *self.grid)
 
     def generator(self) -> keras.Layer:
         return PolarGenerator(self.widths, (*self.grid, self.channels))
@@ -82,14 +88,25 @@ class FieldDesign(PolarDesign):
         return self.size // 2, self.size // 2
 
     def encoding(self) -> Encoding:
-        return FieldEncoding(self.size, self.channels, min(self.spin_count, MAX_KNOTS), *self.grid)
+        return FieldEncoding(self.size, self.channels, self.knots, *self.grid)
 
     def generator(self) -> keras.Layer:
         widths = self.widths[0] // 2, self.widths[-1] // 2
         return FieldGenerator(widths, (*self.grid, self.channels))
 
 
+class CalibratedDesign(FieldDesign):
+    """What a run of the default design ends with. It is fitted, not trained."""
+
+    def encoding(self) -> Encoding:
+        return CurvedEncoding(self.size, self.channels, self.knots, *self.grid)
+
+    def generator(self) -> keras.Layer:
+        return CalibratedGenerator(super().generator(), self.knots)
+
+
 DESIGNS: dict[str, type[Design]] = {
+    "calibrated field": CalibratedDesign,
     "field": FieldDesign,
     "polar": PolarDesign,
     "progressive": ProgressiveDesign,
@@ -98,5 +115,5 @@ DESIGNS: dict[str, type[Design]] = {
 
 def build_levels(generator: keras.Layer) -> list[Tensor]:
     """Create the weights of every level of growth, and return blank images from each."""
-    z = never_alone(keras.ops.zeros((1, generator.latent_size)))
+    z = keras.ops.zeros((2, generator.latent_size))  # not one: see `never_alone`
     return [generator(z, z[:, 0], level=level) for level in range(generator.levels)]

@@ -63,6 +63,10 @@ class Encoding(keras.Layer):
         """Frames with their turbulence moved round the ring, if the encoding keeps it apart."""
         return x
 
+    def stir_spin(self, spin: Tensor, share: Tensor) -> Tensor:
+        """The spin whose turbulence a stirred frame gets, chosen by a uniform `share`."""
+        return spin
+
     def constant(self, *shape: int) -> keras.Variable:
         return self.add_weight(shape, "zeros", trainable=False)
 

@@ -69,6 +69,8 @@ class ImageGenerator(keras.Model):
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "ImageGenerator":
         card = Card.from_record(record)
+        if card.design not in DESIGNS:
+            raise KerrganError(f"the design {card.design!r} is unknown: upgrade kerrgan to read it")
         return cls.blank(card, card.networks().encoding())
 
     @classmethod
@@ -86,9 +88,13 @@ class ImageGenerator(keras.Model):
         z = never_alone(given)
         if keras.backend.is_int_dtype(z.dtype):  # keys, so that the noise is compiled with the rest
             z = self.latents(z, z[:, 2])
-        x = self.network(z, spin)
-        if stirred:  # by a uniform share of a turn, on which no one number of z has much effect
-            x = self.encoding.stir(x, ops.erf(ops.sum(z, axis=1) / (2 * z.shape[1]) ** 0.5) / 2)
+        if stirred:
+            turn, share = _uniform_pair(z)
+            x = self.encoding.stir(
+                self.network(z, self.encoding.stir_spin(spin, share + 0.5)), turn
+            )
+        else:
+            x = self.network(z, spin)
         return self.encoding.decode(x[: ops.shape(given)[0]], spin, *angle)
 
     def latents(self, seed: Tensor, index: Tensor) -> Tensor:
@@ -110,8 +116,8 @@ class ImageGenerator(keras.Model):
         `spin` and `position_angle_deg` (east of north) are one number or one an image. Image i of
         a `seed` is the same whatever `n` is. Give `z` to choose the latents yourself.
 
-        `stirred` is for training sets. It moves each image's turbulence to a random place round the
-        ring, so that a network cannot read the spin from where the library's few eddies fell.
+        `stirred` is for training sets. Each image gets the turbulence of a random spin, at a random
+        place round the ring, so that a network cannot read the spin from the library's few eddies.
         """
         if z is not None:
             z = np.asarray(z, np.float32)
@@ -157,6 +163,12 @@ class ImageGenerator(keras.Model):
             return draw([latents, *(_shared(each[rows]) for each in labels)])
 
         return _overlapped(batch, range(0, n, _BATCH))
+
+
+def _uniform_pair(z: Tensor) -> list[Tensor]:
+    """Two independent draws from -0.5 to 0.5, on which no one number of z has much effect."""
+    first, second = ops.unstack(ops.sum(ops.reshape(z, (-1, 2, z.shape[1] // 2)), axis=2), axis=1)
+    return [ops.erf(x / (2 * z.shape[1]) ** 0.5) / 2 for x in (first + second, first - second)]
 
 
 def _overlapped(work: Callable[[int], NDArray], starts: range) -> Iterator[NDArray]:

@@ -13,31 +13,17 @@ from keras import ops
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from kerrgan.library.library import Provenance, even_places
+from kerrgan.library.library import Provenance
 from kerrgan.models import ring_place
 from kerrgan.models.backend import Tensor
 from kerrgan.models.encoding import Encoding, bilinear
 from kerrgan.models.layers import Shape
 from kerrgan.models.mean_maps import mean_modes, significant
+from kerrgan.models.spin_weights import blend, spin_knots
 
-MAX_KNOTS = 9
 _FOCUS = 0.55  # the half-width of the finely sampled zone, in ring radii
 _ROLL = 16  # columns: the stride of the critic's coarsest scale
 _QUIET = 0.15  # of the typical deviation: where frames vary less, they are not magnified further
-
-
-def spin_knots(spins: NDArray) -> NDArray:
-    """The spins at which maps are kept: all of them, unless there are many."""
-    distinct = np.unique(spins)
-    return distinct[even_places(len(distinct), MAX_KNOTS)]
-
-
-def blend(spin: Tensor, knots: Tensor) -> Tensor:
-    """(n, knots) weights that interpolate linearly, and hold still beyond the ends."""
-    edges = ops.concatenate([knots[:1] - 3, knots, knots[-1:] + 3])
-    held = ops.clip(spin, knots[0], knots[-1])[:, None]
-    ramps = ops.clip((held - edges[:-1]) / (edges[1:] - edges[:-1]), 0, 1)
-    return ramps[:, :-1] - ramps[:, 1:]
 
 
 class PolarEncoding(Encoding):

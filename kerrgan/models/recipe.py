@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from kerrgan.errors import KerrganError
 
+CALIBRATED = {"field": "calibrated field"}  # the design that a finished run's model has
 _PREDECESSORS = {"field": "polar"}
 
 

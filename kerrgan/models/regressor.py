@@ -8,7 +8,7 @@ from keras import ops
 from numpy.typing import NDArray
 
 from kerrgan.models import losses
-from kerrgan.models.backend import Logs, Tensor, Trainable, never_alone
+from kerrgan.models.backend import Logs, Tensor, Trainable
 from kerrgan.models.observation import Observation
 from kerrgan.models.recipe import RegressorRecipe
 
@@ -26,7 +26,7 @@ class RegressorNetwork(keras.Layer):
         self.convs = [keras.layers.Conv2D(w, 3, padding="same", use_bias=False) for w, _ in _LAYERS]
         self.norms = [keras.layers.BatchNormalization(momentum=0.9) for _ in _LAYERS]
         self.head = keras.layers.Dense(outputs, kernel_initializer="zeros")
-        self(never_alone(ops.zeros((1, size, size, channels))))
+        self(ops.zeros((2, size, size, channels)))  # not one: see `never_alone`
 
     def adapt(self, images: NDArray) -> None:
         self.knee.assign(_KNEE * np.median(images.max(axis=(1, 2)), axis=0))

@@ -75,6 +75,8 @@ def load(model: str | Path, kind: str | None = None) -> Any:
     try:
         loaded = getattr(import_module(module), name).from_record(record["card"])
         loaded.set_weights(weights["weights"])
+    except KerrganError:
+        raise
     except (KeyError, TypeError, ValueError) as error:
         raise KerrganError(f"the model in {folder} is damaged: {error!r:.200}") from None
     return loaded

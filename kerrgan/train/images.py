@@ -13,11 +13,12 @@ from kerrgan.evaluate.selection import SELECTORS
 from kerrgan.library.library import Library
 from kerrgan.models.cpgan import CPGAN
 from kerrgan.models.generator import Card, ImageGenerator
-from kerrgan.models.recipe import Recipe
+from kerrgan.models.recipe import CALIBRATED, Recipe
 from kerrgan.runtime import has_accelerator
 from kerrgan.sky.resample import rotate
 from kerrgan.sky.sheet import draw_sheet
 from kerrgan.train.batches import EncodedFrames, batch_rows
+from kerrgan.train.calibration import calibrated
 from kerrgan.train.devices import devices_for
 from kerrgan.train.loop import Task
 
@@ -77,6 +78,10 @@ class ImageTask(Task):
 
     def score(self) -> float:
         return self.selector.score(self.product.generate)
+
+    def finish(self) -> None:
+        if self.recipe.design in CALIBRATED:
+            self.product = calibrated(self.product, self.encoded, self.frames.spins)
 
     def picture(self) -> Figure:
         card = self.product.card

@@ -13,7 +13,7 @@ from kerrgan.evaluate.inception import fetch_weights
 from kerrgan.library import catalogue, standin
 from kerrgan.library.library import SIZE, Library, Provenance
 from kerrgan.models import store
-from kerrgan.models.recipe import Recipe, RegressorRecipe
+from kerrgan.models.recipe import CALIBRATED, Recipe, RegressorRecipe
 from kerrgan.runtime import start_keras, uses_tensorflow
 from kerrgan.train import devices
 from kerrgan.train.run import Run
@@ -77,7 +77,8 @@ def train_generator(
     elif init:
         start, card = init, store.describe(init, "image generator")["card"]
         recipe = recipe.continuing(card["design"])
-        if (card["design"], tuple(card["widths"])) != (recipe.design, recipe.widths):
+        designs = recipe.design, CALIBRATED.get(recipe.design)
+        if card["design"] not in designs or tuple(card["widths"]) != recipe.widths:
             raise KerrganError(f"{init} has other networks than this preset, so it cannot start it")
     check_extractor(recipe.extractor)
 

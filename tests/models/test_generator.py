@@ -81,9 +81,13 @@ def test_a_damaged_or_foreign_model_gets_a_clear_error(run, tmp_path):
     np.savez(folder / "weights.npz", **{"weights/0": np.array([print])})
     with pytest.raises(KerrganError, match="damaged"):
         kerrgan.load(folder)
+    later = json.loads((folder / "model.json").read_bytes())
+    later["card"]["design"] = "later"
+    np.savez(folder / "weights.npz")
     for record, cause in [
         ({"format": 1, "kind": "os.system"}, "unknown kind"),
         ({"format": 2}, "upgrade"),
+        (later, "^the design 'later' is unknown: upgrade"),
     ]:
         (folder / "model.json").write_text(json.dumps(record))
         with pytest.raises(KerrganError, match=cause):

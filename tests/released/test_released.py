@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import steps
 
 import kerrgan
 from kerrgan.library.library import Library
@@ -50,7 +51,8 @@ def test_a_run_resumes_to_its_own_end_even_if_fitting_has_changed(
     places, stored = ring_place.ring_places, RELEASES / release
     monkeypatch.setattr(ring_place, "ring_places", lambda *given: places(*given) + 2)
     run = job.train_generator(library, 5, RECIPE, shutil.copytree(stored / "run", tmp_path / "run"))
-    resumed, unbroken = (kerrgan.load(m).generate(0.3, 8, 0) for m in (run.model, stored / "model"))
+    models = steps.uncalibrated(kerrgan.load(run.model)), kerrgan.load(stored / "model")
+    resumed, unbroken = (model.generate(0.3, 8, 0) for model in models)
     assert np.std(resumed - unbroken) < 1e-3 * np.std(unbroken)
 
 
@@ -62,6 +64,15 @@ def test_a_run_resumes_though_the_zoo_model_that_started_it_is_replaced(library,
     with pytest.raises(kerrgan.KerrganError, match="whose init is"):
         job.train_generator(library, 5, RECIPE, folder, init="standin-rhigh1")
     assert job.train_generator(library, 5, RECIPE, folder, init="standin-rhigh5").model.exists()
+
+
+def test_a_model_from_before_calibration_starts_a_run_that_ends_with_it(library, tmp_path):
+    start = RELEASES / "0.2.0/model"
+    tuned = kerrgan.load(job.train_generator(library, 5, RECIPE, tmp_path, init=str(start)).model)
+    kernels = (
+        each.convs[1].kernel for each in (tuned.network.trained, kerrgan.load(start).network)
+    )
+    np.testing.assert_allclose(*kernels, atol=0.05)
 
 
 def test_a_model_starts_a_new_run(library, tmp_path):

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import steps
 import toys
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -30,7 +31,7 @@ def test_a_run_records_what_it_was(run):
 
 def test_the_model_is_the_best_snapshot(run, model, stacks):
     frames = catalogue.open_library(Files(stacks, size=32))
-    score = ImageTask(frames, PRESETS["fast"]).selector.score(model.generate)
+    score = ImageTask(frames, PRESETS["fast"]).selector.score(steps.uncalibrated(model).generate)
     assert score == pytest.approx(min(score for _, score in Run(run).restore().scores), rel=1e-4)
 
 
@@ -128,5 +129,5 @@ def test_every_rhigh_is_trained_and_one_spin_and_frequency_are_enough(command, t
     assert told.count("already finished") == 1
     tuned, start = kerrgan.load("runs/rhigh10"), kerrgan.load(run)
     assert tuned.generate(0.3, 2, 0).shape == (2, 32, 32, 1)
-    kernels = (each.network.convs[1].kernel.numpy() for each in (tuned, start))
+    kernels = (each.network.trained.convs[1].kernel.numpy() for each in (tuned, start))
     np.testing.assert_allclose(*kernels, atol=0.05)  # from scratch they would differ by about 1

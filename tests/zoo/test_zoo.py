@@ -1,4 +1,4 @@
-"""The shipped models, which also hold later releases to what the `field` design draws."""
+"""The shipped models, which also hold later releases to what their design draws."""
 
 import numpy as np
 import pytest

@@ -1,0 +1,55 @@
+"""The last stage of training the default generator: see `kerrgan.models.calibration`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from keras import ops
+from numpy.typing import NDArray
+
+from kerrgan.library.library import even_places
+from kerrgan.models.generator import ImageGenerator
+from kerrgan.models.mean_maps import mean_modes, significant
+from kerrgan.models.recipe import CALIBRATED
+from kerrgan.models.spin_weights import blend
+from kerrgan.train.batches import EncodedFrames
+
+_BATCH = 32
+_MEAN_DRAWS, _COVARIANCE_DRAWS = 8, 32  # for each row of the grid
+_MOST_FRAMES = 2048
+
+
+def calibrated(trained: ImageGenerator, frames: EncodedFrames, spins: NDArray) -> ImageGenerator:
+    """A new model, for the encoded training `frames` and their `spins`."""
+    card = replace(trained.card, design=CALIBRATED[trained.card.design])
+    model = ImageGenerator.blank(card, card.networks().encoding())
+    network, encoding, knots = model.network, model.encoding, trained.encoding.knots.numpy()
+    network.trained.set_weights(trained.network.get_weights())
+    network.spline.fit(knots)
+    encoding.set_weights([*trained.encoding.get_weights(), *network.spline.get_weights()])
+
+    rng, rows = np.random.default_rng(0), encoding.shape[0]
+
+    def draw(at: NDArray) -> Iterator[NDArray]:
+        for part in _batches(at.astype(np.float32)):
+            z = rng.standard_normal((len(part), model.latent_size), np.float32)
+            yield ops.convert_to_numpy(network.centred(z, part))
+
+    def mean(knot: float) -> NDArray:
+        drawn = np.concatenate(list(draw(np.full(_MEAN_DRAWS * rows, knot))))
+        return significant(*mean_modes(drawn, np.full(len(drawn), 1 / len(drawn))), sure=3)
+
+    network.means.assign(np.array([mean(knot) for knot in knots], np.float16))
+    some = even_places(len(spins), _MOST_FRAMES)
+    real = _about_means(frames[some], spins[some], knots)
+    network.correlator.fit(draw(rng.choice(spins, _COVARIANCE_DRAWS * rows)), _batches(real))
+    return model
+
+
+def _about_means(frames: NDArray, spins: NDArray, knots: NDArray) -> NDArray:
+    weights = ops.convert_to_numpy(blend(spins.astype(np.float32), knots))
+    return frames - np.tensordot(weights, np.tensordot(np.linalg.pinv(weights), frames, 1), 1)
+
+
+def _batches(rows: NDArray) -> list[NDArray]:
+    return np.split(rows, range(_BATCH, len(rows), _BATCH))
