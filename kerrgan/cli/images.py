@@ -117,7 +117,7 @@ def simulate(
 @options.seed
 @_position_angle("random")
 @click.option(
-    "--stir/--no-stir", default=True, help="Move generated turbulence round the ring at random."
+    "--stir/--no-stir", default=True, help="Give generated turbulence a random spin and turn."
 )
 @options.overwrite
 @click.option("--data", type=options.PATH, help="The run's library, if it has moved.")

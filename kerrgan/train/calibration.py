@@ -15,8 +15,8 @@ from kerrgan.models.spin_weights import blend
 from kerrgan.train.batches import EncodedFrames
 
 _BATCH = 32
-_MEAN_DRAWS, _COVARIANCE_DRAWS = 8, 32  # for each row of the grid
-_MOST_FRAMES = 2048
+_MEAN_DRAWS, _COVARIANCE_DRAWS = 8, 32  # for each row of the grid, up to `_MOST_ROWS`
+_MOST_ROWS, _MOST_FRAMES = 64, 2048
 
 
 def calibrated(trained: ImageGenerator, frames: EncodedFrames, spins: NDArray) -> ImageGenerator:
@@ -28,7 +28,7 @@ def calibrated(trained: ImageGenerator, frames: EncodedFrames, spins: NDArray) -
     network.spline.fit(knots)
     encoding.set_weights([*trained.encoding.get_weights(), *network.spline.get_weights()])
 
-    rng, rows = np.random.default_rng(0), encoding.shape[0]
+    rng, rows = np.random.default_rng(0), min(encoding.shape[0], _MOST_ROWS)
 
     def draw(at: NDArray) -> Iterator[NDArray]:
         for part in _batches(at.astype(np.float32)):
@@ -40,15 +40,18 @@ def calibrated(trained: ImageGenerator, frames: EncodedFrames, spins: NDArray) -
         return significant(*mean_modes(drawn, np.full(len(drawn), 1 / len(drawn))), sure=3)
 
     network.means.assign(np.array([mean(knot) for knot in knots], np.float16))
-    some = even_places(len(spins), _MOST_FRAMES)
-    real = _about_means(frames[some], spins[some], knots)
-    network.correlator.fit(draw(rng.choice(spins, _COVARIANCE_DRAWS * rows)), _batches(real))
+    made = draw(rng.choice(spins, _COVARIANCE_DRAWS * rows))
+    network.correlator.fit(made, _about_means(frames, spins, knots))
     return model
 
 
-def _about_means(frames: NDArray, spins: NDArray, knots: NDArray) -> NDArray:
-    weights = ops.convert_to_numpy(blend(spins.astype(np.float32), knots))
-    return frames - np.tensordot(weights, np.tensordot(np.linalg.pinv(weights), frames, 1), 1)
+def _about_means(frames: EncodedFrames, spins: NDArray, knots: NDArray) -> Iterator[NDArray]:
+    """Batches of frames, less the least-squares mean at their spins."""
+    some = even_places(len(spins), _MOST_FRAMES)
+    weights = ops.convert_to_numpy(blend(spins[some].astype(np.float32), knots))
+    shares, parts = np.linalg.pinv(weights), _batches(np.arange(len(some)))
+    means = sum(np.tensordot(shares[:, part], frames[some[part]], 1) for part in parts)
+    return (frames[some[part]] - np.tensordot(weights[part], means, 1) for part in parts)
 
 
 def _batches(rows: NDArray) -> list[NDArray]:
