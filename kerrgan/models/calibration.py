@@ -18,26 +18,10 @@ from kerrgan.models.backend import Tensor
 from kerrgan.models.field import FieldGenerator
 from kerrgan.models.field_encoding import FieldEncoding
 from kerrgan.models.layers import Shape
-from kerrgan.models.spin_weights import STEPS, curve, spline_table
+from kerrgan.models.spin_weights import Spline
 
 _OWN_SHARE = 0.1  # of the generator's covariance that stays, since the frames span too little
 _FAINTEST = 1e-5  # of the mean variance: a direction with less is not magnified any further
-
-
-class Spline(keras.Layer):
-    """Maps spins to weights for the knots."""
-
-    def __init__(self, count: int, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.knots = self.add_weight((count,), "zeros", trainable=False)
-        self.table = self.add_weight((STEPS * (count - 1) + 1, count), "zeros", trainable=False)
-
-    def fit(self, knots: NDArray) -> None:
-        self.knots.assign(knots)
-        self.table.assign(spline_table(knots))
-
-    def call(self, spin: Tensor) -> Tensor:
-        return curve(spin, self.knots.value, self.table)
 
 
 class Correlator(keras.Layer):
@@ -110,8 +94,8 @@ class CurvedEncoding(FieldEncoding):
     def stir_spin(self, spin: Tensor, share: Tensor) -> Tensor:
         return self.knots[0] + share * (self.knots[-1] - self.knots[0])
 
-    def _maps(self, spin: Tensor) -> list[Tensor]:
-        return [ops.tensordot(self.spline(spin), self.mean, 1), super()._maps(spin)[1]]
+    def _mean_weights(self, spin: Tensor) -> Tensor:
+        return self.spline(spin)
 
 
 def _interleaved(real: NDArray, imaginary: NDArray) -> NDArray:

@@ -116,8 +116,11 @@ class PolarEncoding(Encoding):
         return ops.matmul(blend(spin, table), self.places)
 
     def _maps(self, spin: Tensor) -> list[Tensor]:
-        weights = blend(spin, self.knots.value)
-        return [ops.tensordot(weights, maps, 1) for maps in (self.mean, self.deviation)]
+        mean = ops.tensordot(self._mean_weights(spin), self.mean, 1)
+        return [mean, ops.tensordot(blend(spin, self.knots.value), self.deviation, 1)]
+
+    def _mean_weights(self, spin: Tensor) -> Tensor:
+        return blend(spin, self.knots.value)
 
     def _reach(self) -> float:
         """The distance to the farthest corner at any spin, in ring radii."""

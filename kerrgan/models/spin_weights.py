@@ -1,5 +1,8 @@
 """Weights that carry maps from a few spins, the knots, to any spin."""
 
+from typing import Any
+
+import keras
 import numpy as np
 from keras import ops
 from numpy.typing import NDArray
@@ -9,7 +12,7 @@ from kerrgan.library.library import even_places
 from kerrgan.models.backend import Tensor
 
 MAX_KNOTS = 9
-STEPS = 16  # of a spline's table, from one knot to the next
+_STEPS = 16  # of a spline's table, from one knot to the next
 _MOST_BEND = 2.5  # the sum of the changes that a spline may make to the linear weights
 
 
@@ -27,21 +30,33 @@ def blend(spin: Tensor, knots: Tensor) -> Tensor:
     return ramps[:, :-1] - ramps[:, 1:]
 
 
-def spline_table(knots: NDArray) -> NDArray:
-    """A cubic spline's weights, in `STEPS` rows from each knot to the next.
+class Spline(keras.Layer):
+    """Maps spins to (n, knots) weights, which also hold still beyond the ends."""
+
+    def __init__(self, count: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.knots = self.add_weight((count,), "zeros", trainable=False)
+        self.table = self.add_weight((_STEPS * (count - 1) + 1, count), "zeros", trainable=False)
+
+    def fit(self, knots: NDArray) -> None:
+        self.knots.assign(knots)
+        self.table.assign(_spline_table(knots))
+
+    def call(self, spin: Tensor) -> Tensor:
+        rows, knots = (ops.arange(count, dtype="float32") for count in self.table.shape)
+        place = ops.sum(blend(spin, self.knots.value) * knots, axis=1)
+        return ops.matmul(blend(_STEPS * place, rows), self.table)
+
+
+def _spline_table(knots: NDArray) -> NDArray:
+    """A cubic spline's weights, in `_STEPS` rows from each knot to the next.
 
     Two knots close together would have their noise taken for a steep slope, so a spline that
     strays far from the straight lines is drawn back towards them.
     """
     if len(knots) == 1:
         return np.ones((1, 1))
-    places = np.arange(STEPS * (len(knots) - 1) + 1) / STEPS
+    places = np.arange(_STEPS * (len(knots) - 1) + 1) / _STEPS
     straight = np.maximum(1 - abs(places[:, None] - np.arange(len(knots))), 0)
     bend = CubicSpline(knots, np.eye(len(knots)))(straight @ knots) - straight
     return straight + bend / max(1, (abs(bend).sum(axis=1).max() / _MOST_BEND) ** 2)
-
-
-def curve(spin: Tensor, knots: Tensor, table: Tensor) -> Tensor:
-    """(n, knots) weights from a `spline_table`. They too hold still beyond the ends."""
-    place = ops.sum(blend(spin, knots) * ops.arange(knots.shape[0], dtype="float32"), axis=1)
-    return ops.matmul(blend(STEPS * place, ops.arange(table.shape[0], dtype="float32")), table)

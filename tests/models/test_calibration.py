@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import kerrgan
-from kerrgan.models.calibration import Correlator, Spline
+from kerrgan.models.calibration import Correlator
+from kerrgan.models.spin_weights import Spline
 
 SHAPE = 4, 8, 2
 ON_JAX = """
