@@ -118,13 +118,32 @@ def never_alone(batch: Tensor) -> Tensor:
     return keras.ops.take(batch, keras.ops.arange(count + lone) * (1 - lone), axis=0)
 
 
-def fft2(real: Tensor, imaginary: Tensor) -> tuple[Tensor, Tensor]:
-    """Over the last two axes. XLA's own can deadlock a CPU's few threads, so it gets matrices."""
-    if keras.backend.backend() == "tensorflow":
+def rows_at(table: Tensor, index: Tensor) -> Tensor:
+    """`table[index]`, for an index that is never negative. This is quicker than Keras's `take`."""
+    if keras.backend.backend() != "tensorflow":
+        return table[index]
+    import tensorflow as tf
+
+    return tf.gather_nd(table, index[..., None])
+
+
+def filtered(planes: Tensor, gain: Tensor) -> Tensor:
+    """Scale the Fourier modes of the last two axes, by a gain that is the same at k and -k."""
+    *_, rows, columns = planes.shape
+    if _has_fft():
         import tensorflow as tf
 
-        if tf.__internal__.get_enclosing_xla_context() is None:
-            return keras.ops.fft2((real, imaginary))
+        half = tf.cast(gain[..., : columns // 2 + 1], tf.complex64)
+        return tf.signal.irfft2d(tf.signal.rfft2d(planes) * half, (rows, columns))
+    real, imaginary = fft2(planes, keras.ops.zeros_like(planes))
+    gain /= rows * columns
+    return fft2(real * gain, imaginary * -gain)[0]  # of the conjugate, which inverts it
+
+
+def fft2(real: Tensor, imaginary: Tensor) -> tuple[Tensor, Tensor]:
+    """Over the last two axes."""
+    if _has_fft():
+        return keras.ops.fft2((real, imaginary))
     for _ in range(2):
         waves = np.fft.fft(np.eye(real.shape[-1], dtype=np.float32))
         a, b, c, d = (
@@ -134,6 +153,15 @@ def fft2(real: Tensor, imaginary: Tensor) -> tuple[Tensor, Tensor]:
         )
         real, imaginary = a - d, b + c
     return real, imaginary
+
+
+def _has_fft() -> bool:
+    """XLA's own transform can deadlock a CPU's few threads, so XLA gets matrices."""
+    if keras.backend.backend() != "tensorflow":
+        return False
+    import tensorflow as tf
+
+    return tf.__internal__.get_enclosing_xla_context() is None
 
 
 def _tape_gradients(

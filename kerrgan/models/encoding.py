@@ -8,7 +8,7 @@ from keras import ops
 from numpy.typing import NDArray
 
 from kerrgan.library.library import Provenance
-from kerrgan.models.backend import Tensor
+from kerrgan.models.backend import Tensor, rows_at
 from kerrgan.models.layers import Shape
 
 _HEADROOM = 0.7  # generated pixels may be about twice as bright as any that was seen
@@ -73,18 +73,16 @@ class Encoding(keras.Layer):
     def compress(self, images: NDArray) -> NDArray:
         return np.arcsinh(images / self.knee.numpy())
 
-    def expand(self, levels: Tensor) -> Tensor:
-        # Broadcasting over a last axis as short as the channels is slow, so it spans a whole row.
-        low, high, knee = (
-            ops.tile(v[None], [levels.shape[2], 1]) for v in (self.low, self.high, self.knee)
-        )
-        grown = ops.exp(ops.minimum(ops.maximum(levels, low), high))
-        return (grown - 1 / grown) * (knee / 2)
+    def expand(self, planes: Tensor) -> Tensor:
+        """The inverse of `compress`, but of `to_planes`."""
+        low, high, knee = (v[:, None, None, None] for v in (self.low, self.high, self.knee))
+        grown = ops.exp(ops.minimum(ops.maximum(planes, low), high))
+        return (grown - ops.reciprocal(grown)) * (knee / 2)
 
     def pixel_centres(self, position_angle_deg: Tensor) -> tuple[Tensor, Tensor]:
         """Each pixel's (x, y) from the middle, in the frame's own orientation before it turned."""
         axis = np.arange(self.size, dtype=np.float32) - (self.size - 1) / 2
-        x, y = (ops.convert_to_tensor(grid[None]) for grid in np.meshgrid(axis, axis))
+        x, y = map(ops.convert_to_tensor, (axis[None, None], axis[None, :, None]))
         if position_angle_deg is None:
             return x, y
         angle = position_angle_deg[:, None, None] * (np.pi / 180)
@@ -92,20 +90,31 @@ class Encoding(keras.Layer):
         return cos * x + sin * y, cos * y - sin * x
 
 
-def bilinear(grids: Tensor, row: Tensor, column: Tensor) -> Tensor:
-    """Read each of (n, rows, columns, channels) `grids` at its own points, held to its edges."""
-    _, rows, columns, channels = grids.shape
-    row, column = ops.clip(row, 0, rows - 1), ops.clip(column, 0, columns - 1)
-    top, left = ops.minimum(ops.floor(row), rows - 2), ops.minimum(ops.floor(column), columns - 2)
-    down, right = row - top, column - left
-    first = ops.arange(ops.shape(grids)[0])[:, None, None] * (rows * columns)
-    index = first + ops.cast(top * columns + left, "int32")
-    flat = ops.reshape(grids, (-1, channels))
-    # Short last axes are slow to join, split or broadcast over, and quick to transpose. So there
-    # is one gather of all four corners, and then arithmetic on whole planes.
-    planes = ops.transpose(flat)
-    corners = ops.concatenate([ops.roll(planes, -step, 1) for step in (0, 1, columns, columns + 1)])
-    picked = ops.take(ops.transpose(corners), index, axis=0)
-    a, b, c, d = ops.split(ops.transpose(picked, (3, 0, 1, 2)), 4)
-    upper, lower = a + right * (b - a), c + right * (d - c)
-    return ops.transpose(upper + down * (lower - upper), (1, 2, 3, 0))
+def bilinear(planes: Tensor, row: Tensor, column: Tensor) -> Tensor:
+    """Read (channels, n, rows, columns) `planes`, each at its own points, as planes again.
+
+    A row beyond the edge is held to it. Columns close into a circle, and run from 0 to `columns`.
+    """
+    channels, _, rows, columns = planes.shape
+    row = ops.clip(row, 0, rows - 1)
+    top, left = ops.floor(row), ops.clip(ops.floor(column), 0, columns - 1)
+    first = ops.arange(ops.shape(planes)[1])[:, None, None] * (rows * columns)
+    index = ops.cast(top * columns + left, "int32") + first
+    # A gather costs about the same however wide it is, so one fetches a cell's value and slopes.
+    for axis in 3, 2:
+        planes = ops.concatenate([planes, ops.roll(planes, -1, axis) - planes])
+    cells = ops.transpose(ops.reshape(planes, (4 * channels, -1)))
+    planes = to_planes(rows_at(cells, index))
+    for step in row - top, column - left:
+        value, slope = ops.split(planes, 2)
+        planes = value + step * slope
+    return planes
+
+
+def to_planes(images: Tensor) -> Tensor:
+    """Channels first. A last axis so short is slow to join, split or broadcast over."""
+    return ops.transpose(images, (3, 0, 1, 2))
+
+
+def from_planes(planes: Tensor) -> Tensor:
+    return ops.transpose(planes, (1, 2, 3, 0))

@@ -79,17 +79,17 @@ class FieldGenerator(keras.Layer):
         grid, (wide, narrow) = (radii, angles // 2), widths
         self.latent_size = _FIELDS * radii * angles // 2
         self.fields = RandomFields(*grid, _FIELDS, dtype="float32")
-        self.choice = SmoothMap(*grid, _FIELDS)
+        self.choice = SmoothMap(*grid, _FIELDS, start=1, scale=2)
         self.convs = [Conv(wide, 1), Conv(narrow, padding="valid")]
         self.biases = [SmoothMap(*grid, width) for width in widths]
-        self.gains = [SmoothMap(*grid, width) for width in widths]
+        self.gains = [SmoothMap(*grid, width, start=1) for width in widths]
         self.to_image = Conv(2 * channels, padding="valid", gain=0.7)
         self.mix = RadialMix(shape)
-        self.contrast = SmoothMap(*shape)
+        self.contrast = SmoothMap(*shape, start=1)
 
     def call(self, z: Tensor, spin: Tensor, level: int = 0, fade: Tensor = None) -> Tensor:
-        x = ops.cast(self.fields(z), self.compute_dtype) * (1 + 2 * self.choice(spin))
+        x = ops.cast(self.fields(z), self.compute_dtype) * self.choice(spin)
         for conv, bias, gain in zip(self.convs, self.biases, self.gains, strict=True):
-            x = pad(leaky(conv(x) + bias(spin)) * (1 + gain(spin)))
+            x = pad(leaky(conv(x) + bias(spin)) * gain(spin))
         x = ops.reshape(self.to_image(x), (-1, *self.shape))
-        return self.mix(x) * (1 + self.contrast(spin))
+        return self.mix(x) * self.contrast(spin)

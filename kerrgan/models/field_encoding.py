@@ -13,7 +13,7 @@ from scipy import fft, ndimage
 
 from kerrgan.library.library import even_places
 from kerrgan.models import row_spacing
-from kerrgan.models.backend import Tensor, fft2
+from kerrgan.models.backend import Tensor, filtered
 from kerrgan.models.grid_fit import best_grids, doubling
 from kerrgan.models.mean_maps import smooth_in_spin
 from kerrgan.models.polar_encoding import PolarEncoding
@@ -34,13 +34,6 @@ class FieldEncoding(PolarEncoding):
     def encode(self, images: NDArray, spins: NDArray) -> NDArray:
         flat = _spectra(super().encode(images, spins)) / self.amplitudes.numpy()
         return np.moveaxis(fft.ifft2(flat, norm="ortho").real, 1, -1)
-
-    def whole(self, x: Tensor, spin: Tensor) -> Tensor:
-        planes = ops.transpose(x, (0, 3, 1, 2))
-        real, imaginary = fft2(planes, ops.zeros_like(planes))
-        gain = self.amplitudes / (self.shape[0] * self.shape[1])
-        planes, _ = fft2(real * gain, imaginary * -gain)  # of the conjugate, which inverts it
-        return super().whole(ops.transpose(planes, (0, 2, 3, 1)), spin)
 
     def weighed(self, x: Tensor, spin: Tensor) -> Tensor:
         """Errors count for more where the mean is bright, and once more in √intensity."""
@@ -66,11 +59,11 @@ class FieldEncoding(PolarEncoding):
             amplitudes * np.sqrt(average(power / amplitudes**2) / average(power))
         )
 
-    def _refined(self, levels: Tensor) -> Tensor:
-        radii, angles, channels = self.shape
-        double = np.kron(doubling(angles).T, np.eye(channels, dtype=np.float32))
-        fine = ops.matmul(ops.reshape(levels, (-1, angles * channels)), double)
-        return ops.reshape(fine, (-1, radii, 2 * angles, channels))
+    def _filtered(self, planes: Tensor) -> Tensor:
+        return filtered(planes, self.amplitudes[:, None])
+
+    def _refined(self, planes: Tensor) -> Tensor:
+        return ops.matmul(planes, doubling(self.shape[1]).T)
 
     def _unroll(self, images: NDArray, spins: NDArray) -> NDArray:
         levels = super()._unroll(images, spins)

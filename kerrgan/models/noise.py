@@ -21,7 +21,8 @@ def uniform(keys: list[Tensor], width: int) -> Tensor:
         first = _mix(ops.bitwise_xor(first, word))
         second = _mix(second + first + word)
     columns = ops.convert_to_tensor(np.arange(width, dtype=np.uint32) * np.uint32(0x9E3779B9))
-    bits = _mix(ops.bitwise_xor(_mix(first + columns), second))
+    # Two mixes with `second` between them. Folding twice undoes itself, so both folds are left out.
+    bits = _fold(_churn(ops.bitwise_xor(_churn(_fold(first + columns)), _fold(second))))
     return (ops.cast(ops.right_shift(bits, _word(9)), "float32") + 0.5) / 2**23
 
 
@@ -39,6 +40,12 @@ def _word(value: int) -> Tensor:
 
 def _mix(x: Tensor) -> Tensor:
     """MurmurHash3's finaliser: a bijection in which every bit in affects every bit out."""
-    for shift, multiplier in [(16, 0x85EBCA6B), (13, 0xC2B2AE35)]:
-        x = ops.bitwise_xor(x, ops.right_shift(x, _word(shift))) * _word(multiplier)
-    return ops.bitwise_xor(x, ops.right_shift(x, _word(16)))
+    return _fold(_churn(_fold(x)))
+
+
+def _fold(x: Tensor, shift: int = 16) -> Tensor:
+    return ops.bitwise_xor(x, ops.right_shift(x, _word(shift)))
+
+
+def _churn(x: Tensor) -> Tensor:
+    return _fold(x * _word(0x85EBCA6B), 13) * _word(0xC2B2AE35)

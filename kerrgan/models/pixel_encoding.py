@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from keras import ops
 from numpy.typing import NDArray
 
 from kerrgan.models.backend import Tensor
-from kerrgan.models.encoding import Encoding, bilinear
+from kerrgan.models.encoding import Encoding, bilinear, from_planes, to_planes
 
 
 class PixelEncoding(Encoding):
@@ -18,9 +19,11 @@ class PixelEncoding(Encoding):
         return 2 * (self.compress(images) - low) / (high - low) - 1
 
     def decode(self, x: Tensor, spin: Tensor, position_angle_deg: Tensor = None) -> Tensor:
-        images = self.expand(self.low + (x + 1) / 2 * (self.high - self.low))
-        if position_angle_deg is None:
-            return images
-        middle = (self.size - 1) / 2
-        column, row = self.pixel_centres(position_angle_deg)
-        return bilinear(images, row + middle, column + middle)
+        planes = self.expand(to_planes(self.low + (x + 1) / 2 * (self.high - self.low)))
+        if position_angle_deg is not None:
+            last = self.size - 1
+            column, row = self.pixel_centres(position_angle_deg)
+            turned = bilinear(planes, row + last / 2, ops.clip(column + last / 2, 0, last))
+            # Rounding would leave some dark pixels a little below zero.
+            planes = ops.maximum(turned, ops.min(planes, axis=(2, 3), keepdims=True))
+        return from_planes(planes)

@@ -47,15 +47,22 @@ def pad(x: Tensor) -> Tensor:
 
 
 class SmoothMap(keras.Layer):
-    """A learned map that is free in radius, quadratic in spin and sinusoidal in angle."""
+    """A learned map that is free in radius, quadratic in spin and sinusoidal in angle.
 
-    def __init__(self, radii: int, angles: int, width: int, **kwargs: Any) -> None:
+    It is `start` plus `scale` times what it learns.
+    """
+
+    def __init__(
+        self, radii: int, angles: int, width: int, start: float = 0, scale: float = 1, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
+        self.start, self.scale = np.float32([[start], [0], [0]]), scale
         self.angles, self.shape = angles, (-1, radii, _HARMONICS, width)
         self.terms = self.add_weight((_POWERS, radii * _HARMONICS * width), "zeros")
 
     def call(self, spin: Tensor) -> Tensor:
         terms = ops.reshape(ops.matmul(spin_powers(spin), self.terms), self.shape)
+        terms = ops.cast(self.start, terms.dtype) + self.scale * terms
         return ops.matmul(harmonics(self.angles, self.compute_dtype), terms)
 
 
@@ -76,7 +83,7 @@ class PolarGenerator(keras.Layer):
         self.mixers = [Conv(width, padding="valid") for width in widths]
         self.growers = [UpConv(w - n) for w, n in zip(widths[1:], _NOISE_MAPS[1:], strict=True)]
         self.to_image = UpConv(channels, 5, gain=0.7)
-        self.contrast = SmoothMap(radii, angles, channels)
+        self.contrast = SmoothMap(radii, angles, channels, start=1)
 
     def call(self, z: Tensor, spin: Tensor, level: int = 0, fade: Tensor = None) -> Tensor:
         start, x = 0, None
@@ -86,7 +93,7 @@ class PolarGenerator(keras.Layer):
             x = noise if x is None else ops.concatenate([leaky(self.growers[i - 1](x)), noise], -1)
             x = leaky(self.mixers[i](x) + self.biases[i](spin))
             x, start = pad(x * (1 + self.gains[i](spin_powers(spin)))[:, None, None]), stop
-        return self.to_image(x) * (1 + self.contrast(spin))
+        return self.to_image(x) * self.contrast(spin)
 
 
 class PolarCritic(keras.Layer):

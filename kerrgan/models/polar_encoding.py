@@ -16,7 +16,7 @@ from scipy import ndimage
 from kerrgan.library.library import Provenance
 from kerrgan.models import ring_place
 from kerrgan.models.backend import Tensor
-from kerrgan.models.encoding import Encoding, bilinear
+from kerrgan.models.encoding import Encoding, bilinear, from_planes, to_planes
 from kerrgan.models.layers import Shape
 from kerrgan.models.mean_maps import mean_modes, significant
 from kerrgan.models.spin_weights import blend, spin_knots
@@ -68,8 +68,10 @@ class PolarEncoding(Encoding):
 
     def whole(self, x: Tensor, spin: Tensor) -> Tensor:
         mean, deviation = self._maps(spin)
-        mixed = ops.matmul(ops.reshape(x, (-1, self.channels)), self.colours)
-        return mean + deviation * ops.reshape(mixed, (-1, *self.shape))
+        planes = ops.reshape(self._filtered(to_planes(x)), (self.channels, -1))
+        mixed = ops.matmul(ops.transpose(self.colours), planes)
+        planes = ops.reshape(mixed, (self.channels, -1, *self.shape[:2]))
+        return mean + deviation * from_planes(planes)
 
     def shown(self, x: Tensor, spin: Tensor) -> Tensor:
         """With one more channel that is large where the frame is bright, as its errors are."""
@@ -89,26 +91,29 @@ class PolarEncoding(Encoding):
         return ops.transpose(ops.take(by_angle, index, axis=0), (0, 2, 1, 3))
 
     def decode(self, x: Tensor, spin: Tensor, position_angle_deg: Tensor = None) -> Tensor:
-        levels = self._refined(self.whole(x, spin))
+        planes = self._refined(to_planes(self.whole(x, spin)))
         row, turn = self._points(spin, position_angle_deg)
-        closed = ops.concatenate([levels, levels[:, :, :1]], axis=2)
-        return self.expand(bilinear(closed, row, turn * levels.shape[2]))
+        return from_planes(self.expand(bilinear(planes, row, turn * planes.shape[3])))
 
     def _root_intensities(self, x: Tensor, spin: Tensor) -> list[Tensor]:
         """Of the frame and of its spin's mean, at the first frequency."""
         both = self.whole(x, spin), self._maps(spin)[0]
         return [ops.exp(ops.minimum(ops.split(each, self.channels, -1)[0], 8) / 2) for each in both]
 
-    def _refined(self, levels: Tensor) -> Tensor:
+    def _filtered(self, planes: Tensor) -> Tensor:
+        """The turbulence with its true spectrum."""
+        return planes
+
+    def _refined(self, planes: Tensor) -> Tensor:
         """The grid between whose points `decode` interpolates."""
-        return levels
+        return planes
 
     def _points(self, spin: Tensor, position_angle_deg: Tensor = None) -> tuple[Tensor, Tensor]:
         """Each pixel's row, and its angle in turns."""
         centre_x, centre_y, radius = ops.unstack(self._place(spin)[:, None, None], axis=-1)
         across, up = self.pixel_centres(position_angle_deg)
-        across, up = across - centre_x, up - centre_y
-        row = self._row(ops.sqrt(across * across + up * up) / radius)
+        across, up = (across - centre_x) / radius, (up - centre_y) / radius
+        row = self._row(ops.sqrt(across * across + up * up))
         return row, ops.arctan2(up, across) / (2 * math.pi) + 0.5
 
     def _place(self, spin: Tensor) -> Tensor:

@@ -16,12 +16,12 @@ def row_at(
     radius: Tensor, spacing: Sequence[Tensor], rsqrt: Callable = lambda x: x**-0.5
 ) -> Tensor:
     """A straight line and two smooth steps, each of which crowds the rows about one radius."""
-    row = spacing[0] * radius
+    row, start = spacing[0] * radius, 0
     for height, centre, width in spacing[1:4], spacing[4:7]:
         offset = radius - centre
-        step = offset * rsqrt(offset * offset + width * width)
-        row += height * step + height * centre * rsqrt(centre * centre + width * width)
-    return row
+        row += height * offset * rsqrt(offset * offset + width * width)
+        start += height * centre * rsqrt(centre * centre + width * width)
+    return row + start
 
 
 def fit_spacing(radii: NDArray, detail: NDArray, rows: int, densest: float) -> NDArray:

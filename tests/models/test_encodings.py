@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 import toys
+from scipy import ndimage
 
 from kerrgan.library.library import Provenance
 from kerrgan.models.design import FieldDesign, PolarDesign, ProgressiveDesign
+from kerrgan.models.encoding import bilinear
 from kerrgan.models.grid_fit import doubling
 from kerrgan.models.mean_maps import smooth_in_spin
 from kerrgan.models.ring_place import SPINS, ring_places
@@ -76,6 +78,27 @@ def test_frames_that_never_vary_are_encoded_too():
     encoding = fitted(FieldDesign, images, spins)
     decoded = np.asarray(encoding.decode(encoding.encode(images, spins), spins))
     assert np.std(decoded - images) < 0.1 * np.std(images)
+
+
+def test_a_grid_is_read_round_its_columns_held_at_its_rows_and_apart_from_the_next():
+    rng = np.random.default_rng(0)
+    planes = rng.random((2, 2, 5, 8), "f4")
+    planes[:, 1] = np.nan
+    row, column = np.float32(np.mgrid[-1:6:29j, 0:8:25j])
+    read = np.asarray(bilinear(planes, row[None], column[None]))
+    for plane, values in zip(planes[:, 0], read[:, 0], strict=True):
+        points = [row.clip(0, 4), column]
+        expected = ndimage.map_coordinates(plane, points, order=1, mode="grid-wrap")
+        np.testing.assert_allclose(values, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("design", [FieldDesign, ProgressiveDesign])
+def test_a_turned_frame_with_dark_patches_has_no_negative_pixel(design):
+    images, spins = toys.frames(0.5, 8, seed=0), np.full(8, 0.5, np.float32)
+    images[:, ::3] = images[:, :, ::3] = 0
+    encoding = fitted(design, images, spins)
+    turns = np.float32([0, 90, 180, 270, 10, 45, 100, 200])
+    assert np.min(encoding.decode(encoding.encode(images, spins), spins, turns)) >= 0
 
 
 def test_doubling_is_exact_for_every_wave_that_the_grid_holds():

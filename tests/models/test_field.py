@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from kerrgan.models.backend import fft2
+from kerrgan.models.backend import fft2, filtered
 from kerrgan.models.field import RandomFields
 
 
@@ -23,3 +23,12 @@ def test_the_transform_is_right_and_keeps_clear_of_xla_s_own(xla):
     assert any(op.type == "FFT2D" for op in traced.graph.get_operations()) != xla
     modes = np.fft.fft2(real + 1j * imaginary)
     np.testing.assert_allclose(traced(real, imaginary), [modes.real, modes.imag], atol=1e-4)
+
+
+@pytest.mark.parametrize("xla", [False, True])
+def test_a_sheared_filter_scales_each_mode(xla):
+    planes, kernel = np.random.default_rng(0).standard_normal((2, 3, 8, 6), np.float32)
+    gain = abs(np.fft.fft2(kernel))
+    expected = np.fft.ifft2(np.fft.fft2(planes) * gain).real
+    result = tf.function(filtered, jit_compile=xla)(planes, gain)
+    np.testing.assert_allclose(result, expected, atol=1e-4)

@@ -26,6 +26,10 @@ DRAWN = {  # the fluxes and some pixels of two images
         [0.39734, 0.26326, 0.40983, 0.27584],
         [0.0017487, 0.0028421, 0.00024011, 0.0012476, 0.0061847, 0.0022233],
     ),
+    "0.4.0": (
+        [0.42125, 0.28052, 0.44942, 0.30489],
+        [0.0019099, 0.0026232, 0.00028056, 0.0015803, 0.0068496, 0.0023983],
+    ),
 }
 RECIPE = replace(PRESETS["fast"], widths=(6, 6, 6, 6), kimg=0.032)
 
@@ -44,7 +48,7 @@ def test_a_model_draws_what_it_always_has(release):
     assert images[:, 16, 8:14:2, 0].ravel() == pytest.approx(pixels, rel=1e-3)
 
 
-@pytest.mark.parametrize("release", DRAWN)
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])  # later runs are stored as 0.2.0's are
 def test_a_run_resumes_to_its_own_end_even_if_fitting_has_changed(
     release, library, tmp_path, monkeypatch
 ):
