@@ -9,7 +9,10 @@ from hypothesis import settings
 
 import kerrgan
 from kerrgan import cli
+from kerrgan.library import catalogue
+from kerrgan.library.files import Files
 from kerrgan.runtime import start_keras
+from kerrgan.train.presets import PRESETS
 
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -77,6 +80,16 @@ def run(training, tmp_path_factory):
 @pytest.fixture(scope="session")
 def model(run):
     return kerrgan.load(run)
+
+
+@pytest.fixture(scope="session")
+def snapshot(model, stacks):
+    """`model` as it was before calibration."""
+    from kerrgan.train.images import ImageTask
+
+    product = ImageTask(catalogue.open_library(Files(stacks, size=32)), PRESETS["fast"]).product
+    product.network.set_weights(model.network.trained.get_weights())
+    return product
 
 
 @pytest.fixture(scope="session")

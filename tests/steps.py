@@ -7,7 +7,6 @@ import toys
 
 from kerrgan.library.library import Provenance
 from kerrgan.models.design import DESIGNS
-from kerrgan.models.generator import ImageGenerator
 from kerrgan.train.presets import PRESETS
 
 RECIPES = {
@@ -66,13 +65,3 @@ def distributed(preset):
         gan.grow(step)
         devices.step(gan, x, spins)
     return outcome(gan)
-
-
-def uncalibrated(model):
-    """The snapshot that a run chose, from the model that it ended with."""
-    if model.card.design != "calibrated field":
-        return model
-    card = replace(model.card, design="field")
-    encoding = card.networks().encoding()
-    encoding.set_weights(model.encoding.get_weights()[: len(encoding.weights)])
-    return ImageGenerator(card, model.network.trained, encoding)

@@ -7,6 +7,7 @@ import keras
 from kerrgan.models.backend import Tensor
 from kerrgan.models.calibration import CalibratedGenerator, CurvedEncoding
 from kerrgan.models.encoding import Encoding
+from kerrgan.models.faint import DeepEncoding, DeepGenerator
 from kerrgan.models.field import FieldGenerator
 from kerrgan.models.field_encoding import FieldEncoding
 from kerrgan.models.pixel_encoding import PixelEncoding
@@ -105,8 +106,19 @@ class CalibratedDesign(FieldDesign):
         return CalibratedGenerator(super().generator(), self.knots)
 
 
+class DeepDesign(CalibratedDesign):
+    """The same, for a library whose faintest parts are neither noise nor rounding."""
+
+    def encoding(self) -> Encoding:
+        return DeepEncoding(self.size, self.channels, self.knots, *self.grid)
+
+    def generator(self) -> keras.Layer:
+        return DeepGenerator(FieldDesign.generator(self), self.knots)
+
+
 DESIGNS: dict[str, type[Design]] = {
     "calibrated field": CalibratedDesign,
+    "deep field": DeepDesign,
     "field": FieldDesign,
     "polar": PolarDesign,
     "progressive": ProgressiveDesign,

@@ -75,9 +75,9 @@ class Encoding(keras.Layer):
 
     def expand(self, planes: Tensor) -> Tensor:
         """The inverse of `compress`, but of `to_planes`."""
-        low, high, knee = (v[:, None, None, None] for v in (self.low, self.high, self.knee))
+        low, high, knee = map(per_plane, (self.low, self.high, self.knee))
         grown = ops.exp(ops.minimum(ops.maximum(planes, low), high))
-        return (grown - ops.reciprocal(grown)) * (knee / 2)
+        return (grown - 1 / grown) * (knee / 2)
 
     def pixel_centres(self, position_angle_deg: Tensor) -> tuple[Tensor, Tensor]:
         """Each pixel's (x, y) from the middle, in the frame's own orientation before it turned."""
@@ -118,3 +118,7 @@ def to_planes(images: Tensor) -> Tensor:
 
 def from_planes(planes: Tensor) -> Tensor:
     return ops.transpose(planes, (1, 2, 3, 0))
+
+
+def per_plane(values: Tensor) -> Tensor:
+    return values[:, None, None, None]

@@ -44,23 +44,11 @@ class PolarEncoding(Encoding):
     def fit(self, images: NDArray, spins: NDArray, provenance: Provenance) -> None:
         super().fit(images, spins, provenance)
         self.knots.assign(spin_knots(spins))
-        weights = ops.convert_to_numpy(blend(spins.astype(np.float32), self.knots.value))
-        average = (weights / weights.sum(axis=0)).T
-
-        mean_images = np.tensordot(average, images[..., 0], 1)
+        mean_images = np.tensordot(self._shares(spins)[1], images[..., 0], 1)
         places = ring_place.ring_places(mean_images, self.knots.numpy(), provenance)
         self.places.assign(places)
         self.spacing.assign(self._fit_spacing(images, spins))
-
-        levels = self._unroll(images, spins)
-        self.mean.assign(self._fit_means(levels, average))
-        residual = levels - np.tensordot(weights, self.mean.numpy(), 1)
-        variance = np.tensordot(average, residual**2, 1)
-        widths = (0, 1, self.shape[1] / 16, 0)
-        variance = ndimage.gaussian_filter(variance, widths, mode=["nearest"] * 2 + ["wrap"] * 2)
-        quiet = _QUIET**2 * variance.mean(axis=(0, 1, 2)) + 1e-8
-        self.deviation.assign(np.sqrt(variance + quiet))
-        self._fit_turbulence(residual / np.tensordot(weights, self.deviation.numpy(), 1))
+        self._fit_turbulence(self._fit_maps(images, spins))
 
     def encode(self, images: NDArray, spins: NDArray) -> NDArray:
         mean, deviation = map(ops.convert_to_numpy, self._maps(spins.astype(np.float32)))
@@ -141,6 +129,24 @@ class PolarEncoding(Encoding):
     def _radii(self) -> NDArray:
         """Of each row, in ring radii."""
         return 1 + _FOCUS * np.sinh(np.arange(self.shape[0]) * self.spacing.numpy() - _CENTRE)
+
+    def _shares(self, spins: NDArray) -> tuple[NDArray, NDArray]:
+        """Each knot's share in each frame, and each frame's in each knot's average."""
+        weights = ops.convert_to_numpy(blend(spins.astype(np.float32), self.knots.value))
+        return weights, (weights / weights.sum(axis=0)).T
+
+    def _fit_maps(self, images: NDArray, spins: NDArray) -> NDArray:
+        """Set the mean and the deviation, and return the frames' residuals in deviations."""
+        weights, average = self._shares(spins)
+        levels = self._unroll(images, spins)
+        self.mean.assign(self._fit_means(levels, average))
+        residual = levels - np.tensordot(weights, self.mean.numpy(), 1)
+        variance = np.tensordot(average, residual**2, 1)
+        widths = (0, 1, self.shape[1] / 16, 0)
+        variance = ndimage.gaussian_filter(variance, widths, mode=["nearest"] * 2 + ["wrap"] * 2)
+        quiet = _QUIET**2 * variance.mean(axis=(0, 1, 2)) + 1e-8
+        self.deviation.assign(np.sqrt(variance + quiet))
+        return residual / np.tensordot(weights, self.deviation.numpy(), 1)
 
     def _fit_means(self, levels: NDArray, average: NDArray) -> NDArray:
         return np.array([significant(*mean_modes(levels, weights)) for weights in average])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from kerrgan.errors import KerrganError
 
-CALIBRATED = {"field": "calibrated field"}  # the design that a finished run's model has
+CALIBRATED = {"field": ("calibrated field", "deep field")}  # what a finished run's model may be
 _PREDECESSORS = {"field": "polar"}
 
 

@@ -10,6 +10,13 @@ from kerrgan.library.library import Library
 from kerrgan.models.encoding import Encoding
 
 _CHUNK = 256
+_FITTED_PIXELS = 2**25
+
+
+def fitting_sample(frames: Library) -> Library:
+    """As many frames as an encoding is fitted to, which it holds in memory."""
+    data = frames.provenance
+    return frames.thinned(_FITTED_PIXELS // (data.size**2 * len(data.frequencies_ghz)))
 
 
 class EncodedFrames:

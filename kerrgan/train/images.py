@@ -17,12 +17,11 @@ from kerrgan.models.recipe import CALIBRATED, Recipe
 from kerrgan.runtime import has_accelerator
 from kerrgan.sky.resample import rotate
 from kerrgan.sky.sheet import draw_sheet
-from kerrgan.train.batches import EncodedFrames, batch_rows
+from kerrgan.train.batches import EncodedFrames, batch_rows, fitting_sample
 from kerrgan.train.calibration import calibrated
 from kerrgan.train.devices import devices_for
 from kerrgan.train.loop import Task
 
-_FITTED_PIXELS = 2**25
 _PICTURED_SPINS, _PICTURED_REAL, _PICTURED_GENERATED = 5, 2, 4
 
 
@@ -42,7 +41,7 @@ class ImageTask(Task):
             orientations_deg=recipe.orientations_deg,
         )
         encoding = card.networks().encoding()
-        sample = self.frames.thinned(_FITTED_PIXELS // (card.data.size**2 * encoding.channels))
+        sample = fitting_sample(self.frames)
         encoding.fit(sample.images(), sample.spins, card.data)
 
         # The product has a network of its own, which stays on this host's first device.
@@ -81,7 +80,7 @@ class ImageTask(Task):
 
     def finish(self) -> None:
         if self.recipe.design in CALIBRATED:
-            self.product = calibrated(self.product, self.encoded, self.frames.spins)
+            self.product = calibrated(self.product, self.frames)
 
     def picture(self) -> Figure:
         card = self.product.card

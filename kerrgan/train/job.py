@@ -77,7 +77,7 @@ def train_generator(
     elif init:
         start, card = init, store.describe(init, "image generator")["card"]
         recipe = recipe.continuing(card["design"])
-        designs = recipe.design, CALIBRATED.get(recipe.design)
+        designs = recipe.design, *CALIBRATED.get(recipe.design, ())
         if card["design"] not in designs or tuple(card["widths"]) != recipe.widths:
             raise KerrganError(f"{init} has other networks than this preset, so it cannot start it")
     check_extractor(recipe.extractor)

@@ -2,7 +2,6 @@ import os
 
 import numpy as np
 import pytest
-import steps
 import toys
 from hypothesis import given
 from hypothesis import strategies as st
@@ -67,14 +66,14 @@ def test_the_spline_meets_its_knots_and_never_magnifies_their_noise_much(hundred
     assert abs(between).sum(axis=1).max() < 3.51
 
 
-def test_calibration_ties_the_frequencies_together_as_the_library_does(model):
+def test_calibration_ties_the_frequencies_together_as_the_library_does(model, snapshot):
     def scatter(images):
         """Of the second frequency about the power of the first that the toy has."""
         bright = images.mean(axis=0)[..., 0] > 0.2 * images.mean(axis=0).max()
         low, high = np.log(images[:, bright] + 1e-6).T
         return (high - 1.2 * low).std(axis=1).mean()
 
-    before, after = (each.generate(0, 100, 0) for each in (steps.uncalibrated(model), model))
+    before, after = (each.generate(0, 100, 0) for each in (snapshot, model))
     assert scatter(after) < 0.6 * scatter(before)
 
 

@@ -98,7 +98,7 @@ def test_a_turned_frame_with_dark_patches_has_no_negative_pixel(design):
     images[:, ::3] = images[:, :, ::3] = 0
     encoding = fitted(design, images, spins)
     turns = np.float32([0, 90, 180, 270, 10, 45, 100, 200])
-    assert np.min(encoding.decode(encoding.encode(images, spins), spins, turns)) >= 0
+    assert np.min(encoding.decode(encoding.encode(images, spins), spins, turns)) == 0
 
 
 def test_doubling_is_exact_for_every_wave_that_the_grid_holds():

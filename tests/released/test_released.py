@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import steps
 
 import kerrgan
 from kerrgan.library.library import Library
 from kerrgan.models import ring_place
 from kerrgan.train import job
+from kerrgan.train.images import ImageTask
 from kerrgan.train.presets import PRESETS
 
 RELEASES = Path(__file__).parent
@@ -54,8 +54,9 @@ def test_a_run_resumes_to_its_own_end_even_if_fitting_has_changed(
 ):
     places, stored = ring_place.ring_places, RELEASES / release
     monkeypatch.setattr(ring_place, "ring_places", lambda *given: places(*given) + 2)
+    monkeypatch.setattr(ImageTask, "finish", lambda task: None)  # these releases had no such stage
     run = job.train_generator(library, 5, RECIPE, shutil.copytree(stored / "run", tmp_path / "run"))
-    models = steps.uncalibrated(kerrgan.load(run.model)), kerrgan.load(stored / "model")
+    models = kerrgan.load(run.model), kerrgan.load(stored / "model")
     resumed, unbroken = (model.generate(0.3, 8, 0) for model in models)
     assert np.std(resumed - unbroken) < 1e-3 * np.std(unbroken)
 
@@ -70,11 +71,13 @@ def test_a_run_resumes_though_the_zoo_model_that_started_it_is_replaced(library,
     assert job.train_generator(library, 5, RECIPE, folder, init="standin-rhigh5").model.exists()
 
 
-def test_a_model_from_before_calibration_starts_a_run_that_ends_with_it(library, tmp_path):
-    start = RELEASES / "0.2.0/model"
+@pytest.mark.parametrize("release", ["0.2.0", "0.4.0"])
+def test_an_earlier_model_starts_a_run_that_ends_calibrated(release, library, tmp_path):
+    start = RELEASES / release / "model"
     tuned = kerrgan.load(job.train_generator(library, 5, RECIPE, tmp_path, init=str(start)).model)
+    before = kerrgan.load(start).network
     kernels = (
-        each.convs[1].kernel for each in (tuned.network.trained, kerrgan.load(start).network)
+        n.convs[1].kernel for n in (tuned.network.trained, getattr(before, "trained", before))
     )
     np.testing.assert_allclose(*kernels, atol=0.05)
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import steps
 import toys
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -29,9 +28,9 @@ def test_a_run_records_what_it_was(run):
     assert (run / "samples.png").stat().st_size > 10_000
 
 
-def test_the_model_is_the_best_snapshot(run, model, stacks):
+def test_the_model_is_the_best_snapshot(run, snapshot, stacks):
     frames = catalogue.open_library(Files(stacks, size=32))
-    score = ImageTask(frames, PRESETS["fast"]).selector.score(steps.uncalibrated(model).generate)
+    score = ImageTask(frames, PRESETS["fast"]).selector.score(snapshot.generate)
     assert score == pytest.approx(min(score for _, score in Run(run).restore().scores), rel=1e-4)
 
 

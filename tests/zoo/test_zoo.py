@@ -33,10 +33,10 @@ def test_each_model_is_small_honest_and_puts_its_ring_where_kerr_does(rhigh):
 def test_a_stored_model_draws_what_it_always_has():
     images = kerrgan.load("standin-rhigh1").generate([-0.7, 0.64], seed=0)
     assert images.sum(axis=(1, 2)).ravel() == pytest.approx(
-        [0.3275, 0.09965, 0.6345, 0.27], rel=1e-3
+        [0.3564, 0.1079, 0.6312, 0.269], rel=1e-3
     )
     assert images[:, 64, 40:56:5, 0].ravel() == pytest.approx(
-        [0.000138, 0.0001398, 8.604e-06, 0, 0.000359, 0.0005118, 0.0007306, 3.854e-06],
+        [0.0001245, 0.0001703, 7.442e-06, 2.937e-09, 0.0003233, 0.0004823, 0.000748, 4.594e-06],
         rel=1e-2,
         abs=1e-7,
     )
