@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy import fft, ndimage, optimize
 
 _ANGLES = np.linspace(0, 2 * np.pi, 96, endpoint=False)
+_LEAST_RADIUS = 4
 
 
 class Circle(NamedTuple):
@@ -46,7 +47,16 @@ def find_ring(image: NDArray, near: NDArray | None = None) -> Circle | None:
     x, y, radius = map(float, best.x)
     beside = (along(x, y, radius - 2.5) + along(x, y, radius + 2.5)) / 2
     stands_out = along(x, y, radius) > 1.5 * beside + 0.02
-    return Circle(x, y, radius) if stands_out.mean() > 0.6 else None
+    ring = Circle(x, y, radius)
+    return ring if stands_out.mean() > 0.6 and _is_hoop(ring, image, compressed) else None
+
+
+def _is_hoop(ring: Circle, image: NDArray, compressed: NDArray) -> bool:
+    """Whether it goes round the light and is hollow. Streaks and spots are ridged too."""
+    light = half_light_circle(image)
+    least = max(np.hypot(ring.x - light.x, ring.y - light.y), light.radius / 4, _LEAST_RADIUS)
+    on, inside = sample_polar(compressed, ring.x, ring.y, ring.radius - np.array([0, 2.5]), _ANGLES)
+    return bool(ring.radius > least and on.mean() > inside.mean())
 
 
 def half_light_circle(image: NDArray) -> Circle:
@@ -64,7 +74,7 @@ def _hough(ridge: NDArray) -> Circle:
     distance = np.hypot(offset[:, None], offset)
     spectrum = fft.rfft2(ridge, distance.shape)
     best, circle = -np.inf, Circle(0, 0, 0)
-    for radius in np.arange(4, 0.45 * size):
+    for radius in np.arange(_LEAST_RADIUS, 0.45 * size):
         hoop = np.maximum(1 - abs(distance - radius), 0)
         votes = fft.irfft2(spectrum * fft.rfft2(hoop / hoop.sum()))[:size, :size]
         if votes.max() > best:

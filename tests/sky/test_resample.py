@@ -51,3 +51,12 @@ def test_a_thin_ring_is_found_and_a_blob_is_not():
     )
     assert np.array(find_ring(image)) * 1.25 == pytest.approx([-3, -2, 19], abs=0.15)
     assert find_ring(toys.crescent(radius=0, width=15)) is None
+
+
+@pytest.mark.parametrize("radius", [3, 4.5, 7])
+def test_a_bright_spot_or_streak_is_no_ring(radius):
+    y, x = np.indices((128, 128)) - 63.5
+    spot = 1 / (1 + (np.hypot(x + 9, y) / radius) ** 8)
+    streak = np.exp(-((y - 5) ** 2) - (x / (3 * radius)) ** 2)
+    for feature in spot, streak:
+        assert find_ring(feature + 30 * toys.crescent(radius=0, width=20)) is None
