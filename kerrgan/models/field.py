@@ -85,7 +85,7 @@ class FieldGenerator(keras.Layer):
         self.gains = [SmoothMap(*grid, width, start=1) for width in widths]
         self.to_image = Conv(2 * channels, padding="valid", gain=0.7)
         self.mix = RadialMix(shape)
-        self.contrast = SmoothMap(*shape, start=1)
+        self.contrast = SmoothMap(radii, angles, channels, start=1)
 
     def call(self, z: Tensor, spin: Tensor, level: int = 0, fade: Tensor = None) -> Tensor:
         x = ops.cast(self.fields(z), self.compute_dtype) * self.choice(spin)

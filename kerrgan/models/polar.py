@@ -56,7 +56,7 @@ class SmoothMap(keras.Layer):
         self, radii: int, angles: int, width: int, start: float = 0, scale: float = 1, **kwargs: Any
     ) -> None:
         super().__init__(**kwargs)
-        self.start, self.scale = np.float32([[start], [0], [0]]), scale
+        self.start, self.scale = np.array([[start], [0], [0]], np.float32), scale
         self.angles, self.shape = angles, (-1, radii, _HARMONICS, width)
         self.terms = self.add_weight((_POWERS, radii * _HARMONICS * width), "zeros")
 
