@@ -75,7 +75,7 @@ class Augmentation:
             counts[path] = product.count
         return counts
 
-    def dataset(self, split: str = "train") -> "tf.data.Dataset":
+    def dataset(self, split: str = "train") -> tf.data.Dataset:
         """The images that `write` would store, as an unbatched stream of dictionaries."""
         product, batches = self.stream(split)
         import tensorflow as tf

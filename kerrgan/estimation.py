@@ -32,7 +32,7 @@ class Frames:
     reader: Reader
 
     @classmethod
-    def find(cls, paths: list[Path], reader: Reader, data: Provenance) -> "Frames":
+    def find(cls, paths: list[Path], reader: Reader, data: Provenance) -> Frames:
         report, found, entries = Report(), Discovery(), []
         for path in paths:
             more, listed = survey(path, reader, report)
@@ -42,7 +42,7 @@ class Frames:
         report.conclude()
         return cls(frames, found, reader)
 
-    def estimates(self, estimator: "SpinEstimator") -> Iterator[tuple[str, dict[str, float]]]:
+    def estimates(self, estimator: SpinEstimator) -> Iterator[tuple[str, dict[str, float]]]:
         """Each frame's name, and what `estimator` makes of it."""
         frames_in = Counter(first.path for first, *_ in self.frames)
         for start in range(0, len(self.frames), _BATCH):

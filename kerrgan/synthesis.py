@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from kerrgan.models.generator import ImageGenerator
     from kerrgan.physics.simulation import Simulation
 
-Stream = tuple[Product, Iterator[Batch]]
+type Stream = tuple[Product, Iterator[Batch]]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Spins:
     is_range: bool = False
 
     @classmethod
-    def parse(cls, text: str) -> "Spins":
+    def parse(cls, text: str) -> Spins:
         is_range = ":" in text
         try:
             values = tuple(map(parse_number, text.split(":" if is_range else ",")))
@@ -93,7 +93,7 @@ def shared_facts(data: Provenance, view: View) -> Facts:
 
 
 def generated(
-    model: "ImageGenerator", name: str, spins: NDArray, seed: int, view: View, stirred: bool = False
+    model: ImageGenerator, name: str, spins: NDArray, seed: int, view: View, stirred: bool = False
 ) -> Stream:
     card, angles = model.card, view.angles(len(spins), seed)
     facts = shared_facts(card.data, view) | {"synthetic": True, "model": name, "seed": seed}
@@ -118,7 +118,7 @@ def generated(
     return Product(len(spins), card.data.size, facts), batches()
 
 
-def simulated(simulation: "Simulation", spins: tuple[float, ...], view: View) -> Stream:
+def simulated(simulation: Simulation, spins: tuple[float, ...], view: View) -> Stream:
     """A movie for each of `spins` and each R_high, with `simulation`'s other settings."""
     movies = [replace(simulation, spin=spin) for spin in spins]
     rhighs = np.array(simulation.rhighs, float)

@@ -75,7 +75,7 @@ def prepare(path: Path | None, reading: options.Reading) -> None:
     package(library)
 
 
-def package(library: "Library") -> None:
+def package(library: Library) -> None:
     from importlib.util import find_spec
 
     if not find_spec("tensorflow"):

@@ -88,7 +88,7 @@ def train_juttner(
         recipe = replace(recipe, theta=float(check_theta(theta)))
     recipe = replace(recipe, steps=steps or recipe.steps, seed=seed)
 
-    def task() -> "Task":
+    def task() -> Task:
         from kerrgan.train.juttner import TASKS
 
         return TASKS[recipe.method](recipe)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from kerrgan.library.files import Files
     from kerrgan.library.library import Library
 
-Command = Callable[..., Any]
+type Command = Callable[..., Any]
 PATH = click.Path(path_type=Path)
 EXTRACTORS = click.Choice(["physical", "inception"])
 
@@ -75,7 +75,7 @@ class Reading:
             )
         return self.resolution or SIZE
 
-    def files(self, path: Path) -> "Files":
+    def files(self, path: Path) -> Files:
         from kerrgan.library.files import Files
         from kerrgan.library.selection import Selection
         from kerrgan.sky.reading import Reader
@@ -86,7 +86,7 @@ class Reading:
         selection = Selection.parse(map(_pair, self.select), self.pair_inclinations)
         return Files(path, reader, selection, self.size)
 
-    def library(self, path: Path | None, announce: bool = True) -> "Library":
+    def library(self, path: Path | None, announce: bool = True) -> Library:
         """Open or build a library, having said what it is."""
         from kerrgan.library import catalogue, standin
 

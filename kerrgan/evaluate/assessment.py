@@ -35,7 +35,7 @@ class Assessment:
         ground: Ground,
         extractor: str = "physical",
         seed: int = 0,
-    ) -> "Assessment":
+    ) -> Assessment:
         orientations = model.card.orientations_deg
         rival = GaussianEmulator(ground.training, orientations)
         network = (

@@ -11,7 +11,7 @@ from kerrgan.evaluate.evidence import GENERATED, RIVAL, TRAINING, Evidence
 from kerrgan.evaluate.scores import Estimate, Spins
 
 PASS, FAIL, INCONCLUSIVE, UNSUPPORTED = "pass", "fail", "inconclusive", "unsupported"
-Score = Callable[[Spins, str], Estimate | None]
+type Score = Callable[[Spins, str], Estimate | None]
 
 _GROUPS = {
     "flux and size": ("flux", "size", "spectral_index"),

@@ -12,7 +12,7 @@ from kerrgan.evaluate.statistics import all_statistics
 from kerrgan.evaluate.table import Table
 from kerrgan.library.library import Library, Provenance
 
-Extractor = Callable[[NDArray], NDArray]
+type Extractor = Callable[[NDArray], NDArray]
 """Maps (n, rows, columns, frequencies) images to (n, features)."""
 
 TRAINING, REFERENCE, GENERATED, RIVAL = "training", "reference", "generated", "rival"

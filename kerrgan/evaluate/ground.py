@@ -29,7 +29,7 @@ class Ground:
     stride: int = 1
 
     @classmethod
-    def of(cls, model: ImageGenerator, library: Library) -> "Ground":
+    def of(cls, model: ImageGenerator, library: Library) -> Ground:
         """The test split, and every frame of a spin that was held out."""
         card, data = model.card, library.provenance
         if replace(data, name="", origin="") != replace(card.data, name="", origin=""):
@@ -45,7 +45,7 @@ class Ground:
             )
         return cls(frames[trained].split("train"), reference, "the library's test frames")
 
-    def refreshed(self, frames: int, like: Library | None = None) -> "Ground":
+    def refreshed(self, frames: int, like: Library | None = None) -> Ground:
         """With fresh renders as the reference. Those for all of `like`'s R_high share the work."""
         spins = [*self.reference.spins, *fresh.BETWEEN]
         rendered = fresh.render(self.training if like is None else like, spins, frames)

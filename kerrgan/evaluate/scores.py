@@ -15,7 +15,7 @@ from kerrgan.evaluate.evidence import REFERENCE, TRAINING, AtSpin
 from kerrgan.evaluate.independence import effective_columns
 from kerrgan.sky.ring import find_ring
 
-Spins = Sequence[AtSpin]
+type Spins = Sequence[AtSpin]
 
 
 class Estimate(NamedTuple):
@@ -24,7 +24,7 @@ class Estimate(NamedTuple):
     high: float
 
     @classmethod
-    def exactly(cls, value: float) -> "Estimate":
+    def exactly(cls, value: float) -> Estimate:
         return cls(value, value, value)
 
 

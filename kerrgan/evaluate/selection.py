@@ -13,7 +13,7 @@ from kerrgan.evaluate.statistics import image_statistics
 from kerrgan.library.library import Library, even_places
 from kerrgan.sky.resample import rotate
 
-Generate = Callable[[float, int, int], NDArray]
+type Generate = Callable[[float, int, int], NDArray]
 """Gives images for a spin, a count and a seed."""
 
 _GENERATED, _REAL, _SPINS = 256, 200, 9

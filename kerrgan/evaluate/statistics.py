@@ -10,7 +10,7 @@ from kerrgan.library.library import Provenance
 from kerrgan.sky.resample import blur
 
 BEAM_UAS = 20.0
-Columns = dict[str, NDArray]
+type Columns = dict[str, NDArray]
 
 
 def image_statistics(images: NDArray, mean_image: NDArray, data: Provenance) -> Table:

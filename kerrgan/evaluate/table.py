@@ -18,7 +18,7 @@ class Table:
     values: NDArray
 
     @classmethod
-    def of(cls, columns: Mapping[str, NDArray]) -> "Table":
+    def of(cls, columns: Mapping[str, NDArray]) -> Table:
         return cls(tuple(columns), np.stack(list(columns.values()), axis=1))
 
     def __len__(self) -> int:
@@ -27,14 +27,14 @@ class Table:
     def __getitem__(self, name: str) -> NDArray:
         return self.values[:, self.names.index(name)]
 
-    def __add__(self, other: "Table") -> "Table":
+    def __add__(self, other: Table) -> Table:
         return replace(self, values=np.concatenate([self.values, other.values]))
 
     def containing(self, *parts: str) -> NDArray:
         """Which statistics have one of `parts` in their names."""
         return np.array([any(part in name for part in parts) for name in self.names])
 
-    def about(self, reference: "Table") -> "Table":
+    def about(self, reference: Table) -> Table:
         """With each angle within half a turn of its circular mean in `reference`."""
         middle = np.angle(np.exp(1j * np.radians(reference.values)).mean(axis=0), deg=True)
         unwrapped = middle + (self.values - middle + 180) % 360 - 180

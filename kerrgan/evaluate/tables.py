@@ -2,7 +2,7 @@
 
 from typing import Any
 
-Rows = list[list[str]]
+type Rows = list[list[str]]
 _ROLES = {"generated": "generated", "rival": "PCA rival", "training": "real (floor)"}
 
 

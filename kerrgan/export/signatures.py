@@ -16,7 +16,7 @@ from kerrgan.models.generator import ImageGenerator
 from kerrgan.models.juttner_gan import DRAWS, BlockGenerator
 from kerrgan.models.juttner_transport import TransportGenerator
 
-Outputs = dict[str, tf.Tensor]
+type Outputs = dict[str, tf.Tensor]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from kerrgan.errors import KerrganError
 from kerrgan.juttner import exact, learned
 from kerrgan.juttner.temperature import check_theta
 
-Seed = int | np.random.Generator | None
+type Seed = int | np.random.Generator | None
 
 
 def sample(

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,6 @@ from kerrgan.library.library import LABELS
 from kerrgan.library.splits import MIN_FRAMES
 from kerrgan.library.survey import Entry
 from kerrgan.sky.report import Report
-
-Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,9 @@ def arrange(entries: list[Entry], report: Report) -> Arrangement:
     return Arrangement(np.array(rows, LABELS), frames, frequencies)
 
 
-def group(entries: Iterable[Entry], key: Callable[[Entry], Key]) -> dict[Key, list[Entry]]:
+def group[Key: Hashable](
+    entries: Iterable[Entry], key: Callable[[Entry], Key]
+) -> dict[Key, list[Entry]]:
     groups = defaultdict(list)
     for entry in entries:
         groups[key(entry)].append(entry)

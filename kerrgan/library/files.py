@@ -30,7 +30,7 @@ class Files:
         return {**asdict(self), "path": os.path.abspath(self.path)}
 
     @classmethod
-    def from_record(cls, record: dict[str, Any]) -> "Files":
+    def from_record(cls, record: dict[str, Any]) -> Files:
         reader, selection = Reader(**record["reader"]), Selection(**record["selection"])
         return cls(Path(record["path"]), reader, selection, record["size"])
 

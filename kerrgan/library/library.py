@@ -41,7 +41,7 @@ class Provenance:
         return self.fov_uas / self.size
 
     @classmethod
-    def from_record(cls, record: dict[str, Any]) -> "Provenance":
+    def from_record(cls, record: dict[str, Any]) -> Provenance:
         return cls(**{**record, "frequencies_ghz": tuple(record["frequencies_ghz"])})
 
 
@@ -58,7 +58,7 @@ class Library:
     _rows: NDArray
 
     @classmethod
-    def open(cls, folder: Path) -> "Library":
+    def open(cls, folder: Path) -> Library:
         record = read_record(folder / RECORD, FORMAT)
         try:
             pixels = np.load(folder / "pixels.npy", mmap_mode="r")
@@ -76,7 +76,7 @@ class Library:
         provenance: Provenance,
         labels: NDArray,
         planes: Iterable[tuple[int, int, NDArray]],
-    ) -> "Library":
+    ) -> Library:
         """Store `planes`, in any order: each a row of `labels`, a channel and its pixels."""
         size, channels = provenance.size, len(provenance.frequencies_ghz)
         with staged(folder) as draft:
@@ -95,7 +95,7 @@ class Library:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def __getitem__(self, which: slice | NDArray) -> "Library":
+    def __getitem__(self, which: slice | NDArray) -> Library:
         return replace(self, labels=self.labels[which], _rows=self._rows[which])
 
     @property
@@ -106,7 +106,7 @@ class Library:
     def rhighs(self) -> list[float]:
         return list(np.unique(self.labels["rhigh"]).tolist())
 
-    def thinned(self, most: int) -> "Library":
+    def thinned(self, most: int) -> Library:
         """At most `most` of the frames, evenly spread."""
         return self[:: max(1, -(-len(self) // most))]
 
@@ -117,18 +117,18 @@ class Library:
             advise(mmap.MADV_DONTNEED)  # or every page ever read stays resident
         return images
 
-    def split(self, name: str) -> "Library":
+    def split(self, name: str) -> Library:
         if name not in SPLITS:
             raise KerrganError(f"the splits are {', '.join(SPLITS)}, not {name!r}")
         return self[self.labels["split"] == name]
 
-    def with_rhigh(self, rhigh: float) -> "Library":
+    def with_rhigh(self, rhigh: float) -> Library:
         return self[self._matching("rhigh", "R_high", rhigh, 1e-6)]
 
-    def with_spin(self, spin: float) -> "Library":
+    def with_spin(self, spin: float) -> Library:
         return self[self._matching("spin", "spin", spin, SPIN_ROUNDING)]
 
-    def without_spin(self, spin: float | None) -> "Library":
+    def without_spin(self, spin: float | None) -> Library:
         if spin is None:
             return self
         rest = self[~self._matching("spin", "spin", spin, SPIN_ROUNDING)]

@@ -21,7 +21,7 @@ class Selection:
     pair_inclinations: bool = False  # count 180° - i as i, and mirror those images to match
 
     @classmethod
-    def parse(cls, choices: Iterable[tuple[str, str]], pair_inclinations: bool) -> "Selection":
+    def parse(cls, choices: Iterable[tuple[str, str]], pair_inclinations: bool) -> Selection:
         wanted: dict[str, list[Any]] = {}
         for spelling, text in choices:
             ((name, _),) = parse_facts({spelling: None}).items()

@@ -24,7 +24,7 @@ class Entry(Labels):
     mirrored: bool = False  # north for south, to be seen from the other side of the disc
 
     @classmethod
-    def of(cls, image: Image, position: int) -> "Entry":
+    def of(cls, image: Image, position: int) -> Entry:
         return cls(
             **{label.name: getattr(image, label.name) for label in fields(Labels)},
             position=position,

@@ -12,9 +12,9 @@ import keras
 import numpy as np
 from numpy.typing import NDArray
 
-Tensor = Any
-Logs = dict[str, Tensor]
-Objective = Callable[[], tuple[Tensor, Logs]]
+type Tensor = Any
+type Logs = dict[str, Tensor]
+type Objective = Callable[[], tuple[Tensor, Logs]]
 
 
 class Trainable(keras.Model):

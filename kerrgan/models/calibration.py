@@ -47,7 +47,8 @@ class Correlator(keras.Layer):
 
     def fit(self, made: Iterable[NDArray], real: Iterable[NDArray]) -> None:
         """Of all maps that turn one covariance into the other, this one moves frames least."""
-        matrices = np.array(list(map(_transport, _covariances(made), _covariances(real))))
+        maps = map(_transport, _covariances(made), _covariances(real), strict=True)
+        matrices = np.array(list(maps))
         self.sums.assign((matrices.real + matrices.imag).astype(np.float16))
 
     def call(self, x: Tensor) -> Tensor:

@@ -55,7 +55,7 @@ class SpinEstimator(keras.Model):
         self.built = True
 
     @classmethod
-    def from_record(cls, record: dict[str, Any]) -> "SpinEstimator":
+    def from_record(cls, record: dict[str, Any]) -> SpinEstimator:
         data, grid = Provenance.from_record(record["data"]), (record["rhighs"], record["spins"])
         card = EstimatorCard(data, tuple(grid[0]), tuple(grid[1]), record["calibration"])
         return cls(card, RegressorNetwork(data.size, len(data.frequencies_ghz), len(card.labels)))

@@ -35,7 +35,7 @@ class Card:
     orientations_deg: tuple[int, ...]  # in which it draws, east of north from the library's own
 
     @classmethod
-    def from_record(cls, record: dict[str, Any]) -> "Card":
+    def from_record(cls, record: dict[str, Any]) -> Card:
         plain: dict[str, Any] = {
             n: tuple(v) if isinstance(v, list) else v for n, v in record.items()
         }
@@ -67,14 +67,14 @@ class ImageGenerator(keras.Model):
         self._draw, self._draw_stirred = compiled(self), compiled(self, stirred=True)
 
     @classmethod
-    def from_record(cls, record: dict[str, Any]) -> "ImageGenerator":
+    def from_record(cls, record: dict[str, Any]) -> ImageGenerator:
         card = Card.from_record(record)
         if card.design not in DESIGNS:
             raise KerrganError(f"the design {card.design!r} is unknown: upgrade kerrgan to read it")
         return cls.blank(card, card.networks().encoding())
 
     @classmethod
-    def blank(cls, card: Card, encoding: Encoding) -> "ImageGenerator":
+    def blank(cls, card: Card, encoding: Encoding) -> ImageGenerator:
         """With a network that is ready to be given its weights."""
         network = card.networks().generator()
         build_levels(network)

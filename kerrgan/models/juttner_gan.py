@@ -42,7 +42,7 @@ class BlockGenerator(keras.Model):
         self.built = True
 
     @classmethod
-    def from_record(cls, record: dict[str, Any]) -> "BlockGenerator":
+    def from_record(cls, record: dict[str, Any]) -> BlockGenerator:
         return cls(record["theta"])
 
     def record(self) -> dict[str, Any]:

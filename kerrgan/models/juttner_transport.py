@@ -37,7 +37,7 @@ class TransportGenerator(keras.Model):
         self.built = True
 
     @classmethod
-    def from_record(cls, record: dict[str, Any]) -> "TransportGenerator":
+    def from_record(cls, record: dict[str, Any]) -> TransportGenerator:
         return cls(record["gates"], record["hinges"])
 
     def record(self) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from keras import ops
 from kerrgan.models.backend import Tensor
 
 HE_GAIN = math.sqrt(2)
-Shape = tuple[int, ...]
+type Shape = tuple[int, ...]
 
 
 class _Equalised(keras.Layer):

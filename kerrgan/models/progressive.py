@@ -120,7 +120,7 @@ def _normalised_conv(width: int) -> keras.Layer:
     return keras.layers.Pipeline([conv, norm, keras.layers.LeakyReLU(0.01)])
 
 
-Stage = Callable[[int, Tensor], Tensor]
+type Stage = Callable[[int, Tensor], Tensor]
 
 
 def _descend(image: Tensor, level: int, fade: Tensor, enter: Stage, shrink: Stage) -> Tensor:

@@ -34,7 +34,7 @@ class Recipe:
     def __post_init__(self) -> None:
         _check_kimg(self.kimg)
 
-    def continuing(self, design: str | None) -> "Recipe":
+    def continuing(self, design: str | None) -> Recipe:
         """For a stored run or model: it keeps its `design`, if ours is that one's successor."""
         predecessor = _PREDECESSORS.get(self.design, self.design)
         return replace(self, design=predecessor) if design == predecessor else self

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from kerrgan.errors import KerrganError
 from kerrgan.storage import staged
 
-Groups = Mapping[str, Sequence[NDArray]]
+type Groups = Mapping[str, Sequence[NDArray]]
 
 
 def save_arrays(path: Path, groups: Groups) -> None:

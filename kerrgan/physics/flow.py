@@ -25,7 +25,7 @@ class MeanFlow:
     sin_pitch: NDArray  # of the angle between the ray and the magnetic field
 
     @classmethod
-    def along(cls, rays: Rays) -> "MeanFlow":
+    def along(cls, rays: Rays) -> MeanFlow:
         spin, r, height = rays.spin, rays.r, abs(rays.mu)
         isco = isco_radius(spin)
         disc = _hollow(r, 0.72 * isco + 1.1, 3) * r**-0.85 * np.exp(-((height / 0.12) ** 2) / 2)

@@ -28,7 +28,7 @@ class Metric(NamedTuple):
     circle: NDArray
 
     @classmethod
-    def at(cls, spin: float, r: NDArray, mu: NDArray) -> "Metric":
+    def at(cls, spin: float, r: NDArray, mu: NDArray) -> Metric:
         sin2 = np.maximum(1 - mu**2, 1e-16)
         sigma = r**2 + (spin * mu) ** 2
         delta = r**2 - 2 * r + spin**2

@@ -36,7 +36,7 @@ class Rays:
         energy = np.linalg.norm(self.momentum, axis=0)
         return lorentz_factor(velocity) * energy - (velocity * self.momentum).sum(axis=0)
 
-    def where(self, keep: NDArray) -> "Rays":
+    def where(self, keep: NDArray) -> Rays:
         """The same rays, with only the samples that `keep` marks."""
         return replace(
             self,

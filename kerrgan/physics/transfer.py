@@ -11,7 +11,7 @@ from kerrgan.physics.constants import JANSKY, Source
 from kerrgan.physics.rays import Rays
 from kerrgan.physics.simd import exp, f32, kernel
 
-Medium = Callable[[slice], tuple[NDArray, NDArray]]
+type Medium = Callable[[slice], tuple[NDArray, NDArray]]
 """Gives, for a run of samples, the fluid-frame emission and absorption over a length GM/c².
 
 Both are float32 of shape (samples, channels), where a channel is one whole image.

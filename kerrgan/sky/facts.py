@@ -8,7 +8,7 @@ from typing import Any
 
 from kerrgan.errors import KerrganError
 
-Facts = dict[str, Any]
+type Facts = dict[str, Any]
 
 
 def parse_number(value: Any) -> float:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _logger = logging.getLogger("kerrgan")
 
 
-def run_job(out: Path, settings: dict[str, Any], task: Callable[[], "Task"], **notes: Any) -> Run:
+def run_job(out: Path, settings: dict[str, Any], task: Callable[[], Task], **notes: Any) -> Run:
     """Do whatever of the job is left. `task` is called only if there is training to do."""
     run = Run(out)
     if not devices.is_chief():
@@ -82,7 +82,7 @@ def train_generator(
             raise KerrganError(f"{init} has other networks than this preset, so it cannot start it")
     check_extractor(recipe.extractor)
 
-    def task() -> "Task":
+    def task() -> Task:
         from kerrgan.train.images import ImageTask
 
         return ImageTask(frames, recipe, store.load(start) if start else None)
@@ -116,7 +116,7 @@ def train_estimator(
         wanted = ", ".join(f"{value:g}" for value in frames.rhighs)
         raise KerrganError(f"give one generator for each R_high: {wanted}")
 
-    def task() -> "Task":
+    def task() -> Task:
         from kerrgan.train.estimator import EstimatorTask
 
         return EstimatorTask(frames, recipe, [store.load(model) for model in generators])

@@ -23,13 +23,13 @@ class Pool:
     rhighs: NDArray
 
     @classmethod
-    def real(cls, frames: Library) -> "Pool":
+    def real(cls, frames: Library) -> Pool:
         return cls(lambda rows: frames[rows].images(), frames.spins, frames.labels["rhigh"])
 
     @classmethod
     def generated(
         cls, makers: Mapping[float, Generate], spins: NDArray, seed: int, stirred: bool
-    ) -> "Pool":
+    ) -> Pool:
         """The makers, one for each R_high, take the spins in turn."""
         turns = np.arange(len(spins)) % len(makers)
         parts = [

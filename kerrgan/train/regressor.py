@@ -43,7 +43,7 @@ class Fit:
         images, labels = zip(*(pool.draw(count, rng) for pool, count in self.shares), strict=True)
         return np.concatenate(images), np.concatenate(labels)[:, : self.outputs]
 
-    def run(self) -> "Fit":
+    def run(self) -> Fit:
         """Train to the end of the schedule. No snapshot is chosen, so no frames go on choosing."""
         for step in range(self.recipe.steps):
             self.model.train_on_batch(*self.batch(step))

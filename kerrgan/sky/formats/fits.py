@@ -72,7 +72,7 @@ def _load(path: Path, array: str | None) -> tuple[str, fits.Header, NDArray]:
             header.extend(units[0].header, unique=True)
         try:
             return unit.name, header, unit.data
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise KerrganError("it is truncated") from None
 
 

@@ -17,7 +17,7 @@ from kerrgan.sky.units import JY_PER_PIXEL
 FORMAT, FORMAT_KEY, IMAGES = 1, "kerrgan_format", "images"
 MAX_CHANNELS = 8  # a last axis this short holds frequencies, not columns
 
-Shape = tuple[int, ...]
+type Shape = tuple[int, ...]
 
 
 def choose_array(shapes: Mapping[str, Shape], wanted: str | None) -> str:
