@@ -7,7 +7,7 @@ import numpy as np
 from keras import ops
 
 from kerrgan.models import noise
-from kerrgan.models.backend import Tensor
+from kerrgan.models.backend import Tensor, rows_at
 from kerrgan.models.recipe import Setting
 
 
@@ -24,6 +24,8 @@ class Observation:
         turn, *others, softening = ops.unstack(noise.uniform(keys, 6), axis=1)
         east, north, scale, flux = (2 * draw - 1 for draw in others)
         turn = ops.floor(4 * turn) / 4 if setting.quarter_turns else turn
+        if setting.quarter_turns and not (setting.shift_uas or setting.jitter):
+            return self.blurred(quarter_turned(images, ops.cast(4 * turn, "int32")), softening)
         reach = setting.shift_uas / self.pixel_uas
         scale = 1 + setting.jitter * scale
         moved = transform(images, 2 * math.pi * turn, scale, reach * east, reach * north)
@@ -53,3 +55,12 @@ def transform(
     to_source = [cos, sin, middle - cos * x - sin * y, -sin, cos, middle + sin * x - cos * y]
     rows = ops.stack([*to_source, 0 * cos, 0 * cos], axis=1)
     return ops.image.affine_transform(images, rows, data_format="channels_last")
+
+
+def quarter_turned(images: Tensor, quarters: Tensor) -> Tensor:
+    """`transform` by whole quarter turns, which needs no interpolation and is far quicker."""
+    _, size, _, channels = images.shape
+    pixels = np.arange(size * size, dtype=np.int32).reshape(size, size)
+    sources = ops.take(np.array([np.rot90(pixels, -k) for k in range(4)]), quarters, axis=0)
+    starts = ops.arange(ops.shape(images)[0], dtype="int32")[:, None, None] * pixels.size
+    return rows_at(ops.reshape(images, (-1, channels)), starts + sources)

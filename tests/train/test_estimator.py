@@ -10,7 +10,7 @@ from scipy import ndimage
 
 import kerrgan
 from kerrgan import cli
-from kerrgan.models.observation import Observation
+from kerrgan.models.observation import Observation, quarter_turned, transform
 from kerrgan.train.estimator import EstimatorTask
 from kerrgan.train.presets import ESTIMATOR, SETTINGS
 
@@ -93,8 +93,14 @@ def test_the_idealised_setting_only_turns_by_quarters():
         Observation(SETTINGS["idealised"], 5)(np.array([image] * 32), [0, np.arange(32)])
     )
     errors = np.array([[abs(x - np.rot90(image, k)).max() for k in range(4)] for x in seen])
-    assert errors.min(axis=1).max() < 1e-4 * image.max()
+    assert not errors.min(axis=1).any()
     assert set(errors.argmin(axis=1)) == {0, 1, 2, 3}
+
+
+def test_quarter_turns_go_the_same_way_as_other_turns():
+    images, quarters = toys.frames(0, 4, 0, 32).astype(np.float32), np.arange(4, dtype=np.int32)
+    turned = transform(images, np.float32(np.pi / 2 * quarters))
+    np.testing.assert_allclose(quarter_turned(images, quarters), turned, atol=1e-4 * images.max())
 
 
 def test_the_observed_setting_shifts_scales_and_blurs_as_far_as_it_says():
