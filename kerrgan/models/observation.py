@@ -9,6 +9,7 @@ from keras import ops
 from kerrgan.models import noise
 from kerrgan.models.backend import Tensor, rows_at
 from kerrgan.models.recipe import Setting
+from kerrgan.sky.resample import rotate
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ def quarter_turned(images: Tensor, quarters: Tensor) -> Tensor:
     """`transform` by whole quarter turns, which needs no interpolation and is far quicker."""
     _, size, _, channels = images.shape
     pixels = np.arange(size * size, dtype=np.int32).reshape(size, size)
-    sources = ops.take(np.array([np.rot90(pixels, -k) for k in range(4)]), quarters, axis=0)
+    turned = np.array([rotate(pixels, 90 * k, (0, 1)) for k in range(4)])
+    sources = ops.take(turned, quarters, axis=0)
     starts = ops.arange(ops.shape(images)[0], dtype="int32")[:, None, None] * pixels.size
     return rows_at(ops.reshape(images, (-1, channels)), starts + sources)
