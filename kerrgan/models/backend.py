@@ -45,6 +45,8 @@ class Trainable(keras.Model):
         owner = {id(v): optimizer for part, optimizer in parts for v in part.trainable_variables}
         optimizer = keras.optimizers.MultiOptimizer(lambda variable: owner[id(variable)])
         optimizer.build(self.trainable_variables)
+        if keras.backend.backend() == "tensorflow":
+            _keep_order()
         # XLA gains TensorFlow nothing on a CPU; JAX has no other way to run.
         jit_compile = xla or keras.backend.backend() == "jax"
         self.compile(optimizer=optimizer, auto_scale_loss=False, jit_compile=jit_compile)
@@ -162,6 +164,16 @@ def _has_fft() -> bool:
     import tensorflow as tf
 
     return tf.__internal__.get_enclosing_xla_context() is None
+
+
+def _keep_order() -> None:
+    """Turn off a graph rewrite that lets a weight be updated before the same step has read it.
+
+    It drops that order as implied by the node that gathers all gradients, then drops the node.
+    """
+    import tensorflow as tf
+
+    tf.config.optimizer.set_experimental_options({"dependency_optimization": False})
 
 
 def _tape_gradients(

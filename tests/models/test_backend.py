@@ -1,0 +1,48 @@
+from collections import defaultdict
+from graphlib import TopologicalSorter
+from itertools import combinations
+
+import pytest
+import steps
+from tensorflow.python.eager import context
+
+
+def nodes_run(call):
+    """The largest graph that `call` runs, as it is after TensorFlow has rewritten it."""
+    context.enable_run_metadata()
+    try:
+        call()
+        functions = context.export_run_metadata().function_graphs
+    finally:
+        context.disable_run_metadata()
+    return max((graph.node for each in functions for graph in each.partition_graphs), key=len)
+
+
+def races(nodes):
+    """Pairs of uses of one variable, not both reads, of which neither waits for the other."""
+    inputs = {node.name: [i.lstrip("^").split(":")[0] for i in node.input] for node in nodes}
+    earlier = {}
+    for name in TopologicalSorter(inputs).static_order():
+        earlier[name] = set(inputs[name]).union(*(earlier[i] for i in inputs[name]))
+    uses = defaultdict(list)
+    for node in nodes:
+        if node.op.endswith("VariableOp"):
+            uses[node.input[0]].append(node)
+    return [
+        (a.name, b.name)
+        for group in uses.values()
+        for a, b in combinations(group, 2)
+        if {a.op, b.op} != {"ReadVariableOp"}
+        and a.name not in earlier[b.name]
+        and b.name not in earlier[a.name]
+    ]
+
+
+@pytest.mark.parametrize("preset", steps.RECIPES)
+def test_no_weight_is_read_while_a_step_may_be_changing_it(preset):
+    build, x, spins = steps.prepare(preset)
+    gan = build()
+    gan.grow(0)
+    nodes = nodes_run(lambda: gan.train_on_batch(x, spins))
+    assert any(node.op == "AssignSubVariableOp" for node in nodes)
+    assert races(nodes) == []
