@@ -4,6 +4,7 @@ import io
 import logging
 import math
 import signal
+import sys
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -172,15 +173,15 @@ def _plot_selection(progress: Progress, name: str, run: Run) -> None:
 
 def _progress_bar(costs: NDArray, step: int) -> tqdm:
     layout = "Training {percentage:3.0f}% |{bar:30}| {elapsed} gone, {remaining} left"
-    bar = tqdm(
+    seconds = 0.1 if sys.stderr.isatty() else 30  # keep a log file short
+    return tqdm(
         total=costs.sum() * (1 + 1e-9),
         initial=costs[:step].sum(),
         bar_format=layout,
         smoothing=0.02,
+        mininterval=seconds,
+        maxinterval=30,
     )
-    if not bar.fp.isatty():
-        bar.mininterval = bar.maxinterval = 30  # keep a log file short
-    return bar
 
 
 @contextmanager

@@ -68,7 +68,7 @@ def test_kills_at_any_moment_change_nothing(command, training, model, tmp_path):
         (("numpy", "savez"), 1),  # a checkpoint is written, but not yet in its place
         (("kerrgan.export.savedmodel", "_write_warm_up"), 1),
     ]:
-        status, told = finish(start(arguments, place, calls))
+        status, told = finish(start(arguments, place, calls, TQDM_DISABLE="1"))  # as in a batch job
         assert status == -signal.SIGKILL, told
     assert not (tmp_path / "run/export/1").exists()
 
