@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from kerrgan.juttner.transport import ORIGIN, THETA_RANGE
 from kerrgan.library.library import Provenance
 from kerrgan.models.estimator import SpinEstimator
-from kerrgan.models.generator import ImageGenerator
+from kerrgan.models.generator import BATCH, THREADS, ImageGenerator
 from kerrgan.models.juttner_gan import DRAWS, BlockGenerator
 from kerrgan.models.juttner_transport import TransportGenerator
 
@@ -43,6 +43,21 @@ def one_each(values: tf.Tensor, like: tf.Tensor, name: str) -> tf.Tensor:
     return checked(values, same, f"there must be one {name} for each row of the other inputs")
 
 
+def drawn(model: ImageGenerator, *inputs: tf.Tensor) -> Outputs:
+    """A few images at a time, which is faster and bounds the memory that a request needs."""
+    rows = tf.shape(inputs[0])[0]
+    parts = (rows + BATCH - 1) // BATCH
+
+    def step(i: tf.Tensor, images: tf.TensorArray) -> tuple[tf.Tensor, tf.TensorArray]:
+        size = (rows + parts - 1) // parts
+        return i + 1, images.write(i, model([x[i * size : (i + 1) * size] for x in inputs]))
+
+    shape = None, model.encoding.size, model.encoding.size, model.encoding.channels
+    blank = tf.TensorArray(tf.float32, parts, infer_shape=False, element_shape=shape)
+    _, images = tf.while_loop(lambda i, _: i < parts, step, (0, blank), parallel_iterations=THREADS)
+    return {"image": images.concat()}
+
+
 def constants(**values: Any) -> Endpoint:
     return Endpoint(lambda: {name: tf.constant(value) for name, value in values.items()}, {})
 
@@ -69,14 +84,14 @@ def _(model: ImageGenerator) -> dict[str, Endpoint]:
 
     def serve(z: tf.Tensor, spin: tf.Tensor) -> Outputs:
         z = checked(z, tf.math.is_finite(z), "z must be finite")
-        return {"image": model([z, valid_spin(spin, z)])}
+        return drawn(model, z, valid_spin(spin, z))
 
     def sample(seed: tf.Tensor, spin: tf.Tensor, position_angle: tf.Tensor) -> Outputs:
         seed = checked(seed, seed >= 0, "seed must not be negative")
         angle = one_each(position_angle, seed, "position_angle")
         angle = checked(angle, tf.math.is_finite(angle), "position_angle must be finite")
-        z = model.latents(tf.stack([seed % 2**32, seed // 2**32], axis=-1), 0)
-        return {"image": model([z, valid_spin(spin, seed), angle])}
+        keys = tf.stack([seed % 2**32, seed // 2**32, tf.zeros_like(seed)], axis=-1)
+        return drawn(model, keys, valid_spin(spin, seed), angle)
 
     card, zero = model.card, np.zeros(1, np.float32)
     z = np.zeros((1, model.latent_size), np.float32)

@@ -9,11 +9,12 @@ import keras
 from keras import ops
 
 from kerrgan.models import losses, noise
-from kerrgan.models.backend import Logs, Tensor, Trainable
+from kerrgan.models.backend import Tensor
 from kerrgan.models.design import Design, build_levels
 from kerrgan.models.encoding import Encoding
 from kerrgan.models.layers import downsample, fade_in, upsample
 from kerrgan.models.recipe import Recipe
+from kerrgan.models.trainable import Adam, Logs, Trainable
 
 _LATENTS, _MIXES, _VARIATIONS = range(3)  # streams of noise
 
@@ -43,7 +44,7 @@ class CPGAN(Trainable):
             rate = keras.optimizers.schedules.CosineDecay(
                 recipe.learning_rate, steps, alpha=recipe.final_rate_share
             )
-            return keras.optimizers.Adam(rate, beta_1=0.0, beta_2=recipe.adam_beta2, epsilon=1e-8)
+            return Adam(rate, beta_1=0.0, beta_2=recipe.adam_beta2, epsilon=1e-8)
 
         steps = self.steps
         self.adams = adam(steps), adam(steps * recipe.critic_steps), adam(steps)
@@ -89,15 +90,18 @@ class CPGAN(Trainable):
         def keys(stream: int, turn: int) -> list[Tensor]:
             return [recipe.seed, self.step, stream, turn, rows]
 
-        def generate(spin: Tensor, turn: int) -> Tensor:
-            z = noise.normal(keys(_LATENTS, turn), self.generator.latent_size)
-            return ops.cast(self.generator(z, spin, **stage), "float32")
+        def generate(spin: Tensor, turns: Sequence[int]) -> Tensor:
+            z = [noise.normal(keys(_LATENTS, turn), self.generator.latent_size) for turn in turns]
+            return ops.cast(self.generator(ops.concatenate(z), spin, **stage), "float32")
 
-        for turn in range(recipe.critic_steps):
-            part = (ops.arange(share) * recipe.critic_steps + turn) % count
+        # The generator stands still while the critic learns, so one call draws for every turn.
+        turns = range(recipe.critic_steps)
+        parts = [(ops.arange(share) * len(turns) + turn) % count for turn in turns]
+        fakes = ops.split(generate(ops.take(spins, ops.concatenate(parts)), turns), len(turns))
+        for turn, part, fake in zip(turns, parts, fakes, strict=True):
             real, spin = ops.take(frames, part, axis=0), ops.take(spins, part)
             real = self.encoding.vary(real, noise.uniform(keys(_VARIATIONS, turn), 1))
-            fake, mix = generate(spin, turn), noise.uniform(keys(_MIXES, turn), 1)
+            mix = noise.uniform(keys(_MIXES, turn), 1)
             pair = self.encoding.weighed(real, spin), self.encoding.weighed(fake, spin)
             objective = partial(self._critic_objective, *pair, spin, mix, stage)
             logs = self.descend(objective, self.critic, critic_adam)
@@ -105,7 +109,7 @@ class CPGAN(Trainable):
         objective = partial(self._regressor_objective, real, fake, spin, stage)
         logs |= self.descend(objective, self.regressor, regressor_adam)
         logs |= self.descend(
-            lambda: self._generator_objective(generate(spin, recipe.critic_steps), spin, stage),
+            lambda: self._generator_objective(generate(spin, [len(turns)]), spin, stage),
             self.generator,
             generator_adam,
         )
@@ -117,7 +121,8 @@ class CPGAN(Trainable):
     ) -> tuple[Tensor, Logs]:
         """Equation 8. Real and generated frames never share a minibatch deviation."""
         recipe, few = self.recipe, slice(None, None, self.recipe.penalty_stride)
-        real_scores, fake_scores = (self._score(x, spin, stage) for x in (real, fake))
+        both = ops.concatenate([real, fake]), ops.tile(spin, [2])
+        real_scores, fake_scores = ops.split(self._score(*both, stage | {"batches": 2}), 2)
         loss = losses.critic_loss(real_scores, fake_scores)
         penalty = losses.gradient_penalty(
             lambda x: self._score(x, spin[few], stage), real[few], fake[few], mix[few]

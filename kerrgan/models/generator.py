@@ -20,7 +20,7 @@ from kerrgan.models.backend import Tensor, compiled, never_alone
 from kerrgan.models.design import DESIGNS, Design, build_levels
 from kerrgan.models.encoding import Encoding
 
-_BATCH, _THREADS = 32, 2
+BATCH, THREADS = 16, 3  # images drawn together, and batches drawn at once
 
 
 @dataclass(frozen=True)
@@ -157,12 +157,12 @@ class ImageGenerator(keras.Model):
         draw = self._draw_stirred if stirred else self._draw
 
         def batch(start: int) -> NDArray:
-            rows = slice(start, min(start + _BATCH, n))
+            rows = slice(start, min(start + BATCH, n))
             keys = [(seed % 2**32, seed // 2**32, i) for i in range(rows.start, rows.stop)]
             latents = np.array(keys, np.uint32) if z is None else z[rows]
             return draw([latents, *(_shared(each[rows]) for each in labels)])
 
-        return _overlapped(batch, range(0, n, _BATCH))
+        return _overlapped(batch, range(0, n, BATCH))
 
 
 def _uniform_pair(z: Tensor) -> list[Tensor]:
@@ -174,11 +174,11 @@ def _uniform_pair(z: Tensor) -> list[Tensor]:
 def _overlapped(work: Callable[[int], NDArray], starts: range) -> Iterator[NDArray]:
     """`map`, but a few batches at once, since many of a batch's operations use only one core."""
     yield from map(work, starts[:1])  # this one compiles
-    with ThreadPoolExecutor(_THREADS) as pool:
+    with ThreadPoolExecutor(THREADS) as pool:
         running: deque[Future[NDArray]] = deque()
         for start in starts[1:]:
             running.append(pool.submit(work, start))
-            if len(running) > _THREADS:
+            if len(running) > THREADS:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

@@ -11,7 +11,8 @@ from kerrgan.errors import KerrganError
 from kerrgan.juttner.learned import PAPER_KIND
 from kerrgan.juttner.transport import ORIGIN
 from kerrgan.models import losses, noise
-from kerrgan.models.backend import Logs, Tensor, Trainable
+from kerrgan.models.backend import Tensor
+from kerrgan.models.trainable import Adam, Logs, Trainable
 
 DRAWS = 100
 
@@ -78,7 +79,7 @@ class JuttnerGAN(Trainable):
         self.built = True
         # The paper gives neither Adam's momentum nor the range of z. With the usual 0.9, or with z
         # not centred on zero, the generator's tanh saturates within a few hundred steps.
-        self.adams = keras.optimizers.Adam(rate, 0.5), keras.optimizers.Adam(rate, 0.5)
+        self.adams = Adam(rate, 0.5), Adam(rate, 0.5)
         self.compile_parts(list(zip([self.generator, self.discriminator], self.adams, strict=True)))
 
     def update(self, x: Tensor, y: Tensor) -> Logs:

@@ -12,7 +12,8 @@ from keras import ops
 from numpy.typing import NDArray
 
 from kerrgan.juttner import transport
-from kerrgan.models.backend import Logs, Tensor, Trainable
+from kerrgan.models.backend import Tensor
+from kerrgan.models.trainable import Adam, Logs, Trainable
 
 _TAIL_WEIGHT = 0.0002  # beside 1 at the median; without it, nothing would hold the far tails
 
@@ -62,7 +63,7 @@ class QuantileFit(Trainable):
         super().__init__()
         self.generator, self.built = generator, True
         schedule = keras.optimizers.schedules.CosineDecay(rate, steps)
-        self.adams = (keras.optimizers.Adam(schedule, beta_1=0.98, beta_2=0.995, epsilon=1e-12),)
+        self.adams = (Adam(schedule, beta_1=0.98, beta_2=0.995, epsilon=1e-12),)
         self.compile_parts([(generator, self.adams[0])])
 
     def update(self, x: Tensor, y: Tensor) -> Logs:

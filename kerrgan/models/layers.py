@@ -13,7 +13,7 @@ from keras import ops
 
 from kerrgan.models.backend import Tensor
 
-HE_GAIN = math.sqrt(2)
+HE_GAIN, LEAK = math.sqrt(2), 0.2
 type Shape = tuple[int, ...]
 
 
@@ -92,7 +92,7 @@ def to_depth(x: Tensor) -> Tensor:
 
 
 def leaky(x: Tensor) -> Tensor:
-    return ops.leaky_relu(x, 0.2)
+    return ops.leaky_relu(x, LEAK)
 
 
 def pixel_norm(x: Tensor) -> Tensor:
@@ -111,10 +111,14 @@ def fade_in(old: Tensor, new: Tensor, fade: Tensor) -> Tensor:
     return old + fade * (new - old)
 
 
-def minibatch_deviation(x: Tensor, group: int = 4) -> Tensor:
-    """How much features vary within each run of `group` examples, as (examples, 1)."""
+def minibatch_deviation(x: Tensor, batches: int = 1, group: int = 4) -> Tensor:
+    """How much features vary within each run of `group` examples, as (examples, 1).
+
+    `x` holds `batches` equal batches end to end, and no run spans two of them.
+    """
     flat = ops.reshape(x, (-1, math.prod(x.shape[1:])))
-    member = ops.arange(ops.shape(x)[0]) // group
+    place = ops.arange(ops.shape(x)[0])
+    member = place - place % (ops.shape(x)[0] // batches) % group
     together = ops.cast(ops.equal(member[:, None], member[None, :]), x.dtype)
     average = together / ops.sum(together, axis=1, keepdims=True)
     variance = ops.matmul(average, ops.square(flat - ops.matmul(average, flat)))

@@ -105,7 +105,9 @@ class PolarCritic(keras.Layer):
         self.hidden = Dense(32)
         self.score = Dense(_POWERS, gain=1.0)
 
-    def call(self, image: Tensor, spin: Tensor, level: int = 0, fade: Tensor = None) -> Tensor:
+    def call(
+        self, image: Tensor, spin: Tensor, level: int = 0, fade: Tensor = None, batches: int = 1
+    ) -> Tensor:
         x, profiles = image, []
         for conv in self.convs:
             x = leaky(conv(to_depth(pad(x))))  # a 4 × 4 convolution of stride 2, but faster

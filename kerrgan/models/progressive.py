@@ -12,6 +12,7 @@ from keras import ops
 
 from kerrgan.models.backend import Tensor
 from kerrgan.models.layers import (
+    LEAK,
     Conv,
     Dense,
     UpConv,
@@ -34,6 +35,19 @@ class _SameUpConv(UpConv):
         for axis in (1, 2):  # unlike a slice, a split has a quick gradient
             grown = ops.split(grown, [1, grown.shape[axis] - 1], axis)[1]
         return grown
+
+
+class _WholeConv(Conv):
+    """A window as large as its maps. As a matrix product, that is ten times as fast."""
+
+    def call(self, x: Tensor) -> Tensor:
+        kernel = ops.reshape(self.kernel, (-1, self.width))
+        return ops.matmul(ops.reshape(x, (-1, kernel.shape[0])), kernel) * self.scale + self.bias
+
+
+def _gated(x: Tensor) -> Tensor:
+    """`leaky`, but with no second derivative, where that one's is a pass that carries zeros."""
+    return x * ops.cast(ops.where(x > 0, 1.0, LEAK), x.dtype)
 
 
 class _Growing(keras.Layer):
@@ -74,20 +88,22 @@ class ProgressiveCritic(_Growing):
         super().__init__(**kwargs)
         self.from_image = [Conv(width, 1) for width in widths]
         self.first = [WinogradConv(width) for width in widths]
-        self.second = [Conv(widths[0], 4, padding="valid"), *map(WinogradConv, widths[:-1])]
+        self.second = [_WholeConv(widths[0], 4), *map(WinogradConv, widths[:-1])]
         self.score = Dense(1, gain=1.0)
 
-    def call(self, image: Tensor, spin: Tensor, level: int = TOP, fade: Tensor = None) -> Tensor:
-        def block(i: int, x: Tensor) -> Tensor:
-            return leaky(self.second[i](leaky(self.first[i](x))))
+    def call(
+        self, image: Tensor, spin: Tensor, level: int = TOP, fade: Tensor = None, batches: int = 1
+    ) -> Tensor:
+        def shrink(i: int, x: Tensor) -> Tensor:
+            return downsample(leaky(self.second[i](leaky(self.first[i](x)))))
 
         def enter(i: int, x: Tensor) -> Tensor:
             return leaky(self.from_image[i](x))
 
-        x = _descend(image, level, fade, enter, lambda i, x: downsample(block(i, x)))
-        deviation = minibatch_deviation(x)[:, None, None] * ops.ones_like(x[..., :1])
-        x = block(0, ops.concatenate([x, deviation], axis=-1))
-        return self.score(x[:, 0, 0])[:, 0]
+        x = _descend(image, level, fade, enter, shrink)
+        deviation = minibatch_deviation(x, batches)[:, None, None] * ops.ones_like(x[..., :1])
+        x = _gated(self.first[0](ops.concatenate([x, deviation], axis=-1)))
+        return self.score(_gated(self.second[0](x)))[:, 0]
 
 
 class ProgressiveRegressor(_Growing):

@@ -8,9 +8,10 @@ from keras import ops
 from numpy.typing import NDArray
 
 from kerrgan.models import losses
-from kerrgan.models.backend import Logs, Tensor, Trainable
+from kerrgan.models.backend import Tensor
 from kerrgan.models.observation import Observation
 from kerrgan.models.recipe import RegressorRecipe
+from kerrgan.models.trainable import Adam, Logs, Trainable
 
 _LAYERS = (10, True), (20, True), (50, True), (50, False), (50, True), (50, False), (50, False)
 FEATURES = _LAYERS[-1][0]
@@ -57,7 +58,7 @@ class Regressor(Trainable):
         rate = keras.optimizers.schedules.CosineDecay(
             0.0, recipe.steps - warm, warmup_target=recipe.learning_rate, warmup_steps=warm
         )
-        self.adams = (keras.optimizers.Adam(rate, beta_2=0.99),)
+        self.adams = (Adam(rate, beta_2=0.99),)
         self.compile_parts([(network, self.adams[0])])
 
     def call(self, images: Tensor) -> Tensor:

@@ -18,8 +18,8 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from kerrgan.errors import KerrganError, StoppedError
-from kerrgan.models.backend import Trainable
 from kerrgan.models.store import save_model
+from kerrgan.models.trainable import Trainable
 from kerrgan.storage import staged
 from kerrgan.train.board import Board
 from kerrgan.train.devices import Devices

@@ -38,6 +38,7 @@ def test_the_signatures_agree_with_python(loaded, model, z):
     sampled = loaded.signatures["sample"](seed=seeds, spin=SPINS, position_angle=angles)["image"]
     for image, seed, spin, angle in zip(sampled, seeds, SPINS, angles, strict=True):
         assert_same(image, model.generate(spin, 1, int(seed), position_angle_deg=angle))
+    assert loaded.signatures["sample"].structured_outputs["image"].shape == (None, 32, 32, 2)
     metadata = {name: value.numpy() for name, value in loaded.signatures["metadata"]().items()}
     assert (metadata["d"], metadata["pixel_uas"], metadata["origin"]) == (
         model.latent_size,
@@ -45,6 +46,15 @@ def test_the_signatures_agree_with_python(loaded, model, z):
         b"images from toy",
     )
     assert metadata["frequencies_ghz"].tolist() == [230, 345]
+
+
+@pytest.mark.parametrize("count", [0, 1, 16, 17, 33, 289])
+def test_a_request_of_any_size_is_answered_in_order(loaded, model, count):
+    z = np.random.default_rng(0).standard_normal((count, model.latent_size), np.float32)
+    images = loaded.signatures["serving_default"](z=z, spin=np.tanh(z[:, 0]))["image"]
+    assert images.shape == (count, 32, 32, 2)
+    if count:
+        assert_same(images, model.generate(np.tanh(z[:, 0]), z=z))
 
 
 @pytest.mark.parametrize("spin", [[0, 0, np.nan], [0, 1.001, 0], [0]])

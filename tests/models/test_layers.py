@@ -27,6 +27,13 @@ def test_minibatch_deviation_is_taken_within_groups_of_four():
     np.testing.assert_allclose(layers.minibatch_deviation(X)[:, 0], expected, rtol=1e-5)
 
 
+@pytest.mark.parametrize("count", [1, 3, 4])
+def test_two_batches_in_one_call_share_no_deviation(count):
+    apart = [layers.minibatch_deviation(x) for x in (X[:count], X[count : 2 * count])]
+    together = layers.minibatch_deviation(X[: 2 * count], batches=2)
+    np.testing.assert_allclose(together, np.concatenate(apart), rtol=1e-5)
+
+
 def test_noise_is_normal_independent_and_a_function_of_its_keys():
     draws = ops.convert_to_numpy(noise.normal([7, np.arange(400)], 501))
     assert stats.kstest(draws.ravel(), "norm").pvalue > 0.01
