@@ -4,7 +4,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
-INCEPTION = ["huggingface_hub>=2.9,<3", "safetensors>=0.8,<1"]
+INCEPTION = ["huggingface_hub>=2.10,<3", "safetensors>=0.8,<1"]
 JAX = ["jax>=0.12,<1"]
 
 setup(
@@ -31,7 +31,7 @@ setup(
         "tensorboard>=2.22,<3",
         "tensorflow>=2.22,<3",
         "tensorflow-datasets>=4.9.10,<5",
-        "tensorflow-serving-api>=2.21,<3",
+        "tensorflow-serving-api>=2.22,<3",
         "tqdm>=4.70,<5",
     ],
     extras_require={

@@ -113,7 +113,9 @@ def bilinear(planes: Tensor, row: Tensor, column: Tensor) -> Tensor:
 
 def to_planes(images: Tensor) -> Tensor:
     """Channels first. A last axis so short is slow to join, split or broadcast over."""
-    return ops.transpose(images, (3, 0, 1, 2))
+    _, rows, columns, channels = images.shape
+    flat = ops.transpose(ops.reshape(images, (-1, channels)))  # without oneDNN, 4 axes are slow
+    return ops.reshape(flat, (channels, -1, rows, columns))
 
 
 def from_planes(planes: Tensor) -> Tensor:
