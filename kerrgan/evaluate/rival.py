@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from kerrgan.library.library import Library
 from kerrgan.models.design import PolarDesign
+from kerrgan.sky.resample import rotate
 
 _FITTED_FRAMES = 1000
 _KEPT_VARIANCE = 0.999
@@ -17,7 +18,7 @@ class GaussianEmulator:
 
     def __init__(self, training: Library, orientations_deg: tuple[int, ...] = (0,)) -> None:
         frames, data = training.thinned(_FITTED_FRAMES), training.provenance
-        images, self.quarters = frames.images(), [angle // 90 for angle in orientations_deg]
+        images, self.orientations_deg = frames.images(), orientations_deg
         design = PolarDesign((), data.size, images.shape[-1], len(np.unique(frames.spins)))
         self.encoding = design.encoding()
         self.encoding.fit(images, frames.spins, data)
@@ -41,7 +42,7 @@ class GaussianEmulator:
             if stirred:
                 x = self.encoding.stir(x, rng.random(len(part), "f4"))
             images[start : start + _BATCH] = ops.convert_to_numpy(self.encoding.decode(x, part))
-        for i, quarters in enumerate(self.quarters):
-            turned = images[i :: len(self.quarters)]
-            turned[:] = np.rot90(turned, -quarters, (1, 2))
+        for i, angle in enumerate(self.orientations_deg):
+            turned = images[i :: len(self.orientations_deg)]
+            turned[:] = rotate(turned, angle, (1, 2))
         return images

@@ -91,20 +91,23 @@ class Encoding(keras.Layer):
 
 
 def bilinear(planes: Tensor, row: Tensor, column: Tensor) -> Tensor:
-    """Read (channels, n, rows, columns) `planes`, each at its own points, as planes again.
+    """Read (channels, n, rows, columns) `planes` at n sets of points, or all at one set.
 
     A row beyond the edge is held to it. Columns close into a circle, and run from 0 to `columns`.
     """
     channels, _, rows, columns = planes.shape
     row = ops.clip(row, 0, rows - 1)
     top, left = ops.floor(row), ops.clip(ops.floor(column), 0, columns - 1)
-    first = ops.arange(ops.shape(planes)[1])[:, None, None] * (rows * columns)
+    sets = ops.shape(row)[0]
+    first = ops.arange(sets)[:, None, None] * (rows * columns)
     index = ops.cast(top * columns + left, "int32") + first
-    # A gather costs about the same however wide it is, so one fetches a cell's value and slopes.
+    # A gather costs about the same however wide it is, so one fetches a cell's value and slopes,
+    # and does so for all images that share their points.
     for axis in 3, 2:
         planes = ops.concatenate([planes, ops.roll(planes, -1, axis) - planes])
-    cells = ops.transpose(ops.reshape(planes, (4 * channels, -1)))
-    planes = to_planes(rows_at(cells, index))
+    cells = ops.transpose(ops.reshape(planes, (-1, sets * rows * columns)))
+    read = ops.transpose(rows_at(cells, ops.reshape(index, (-1,))))
+    planes = ops.reshape(read, (4 * channels, -1, *row.shape[1:]))
     for step in row - top, column - left:
         value, slope = ops.split(planes, 2)
         planes = value + step * slope
@@ -113,9 +116,7 @@ def bilinear(planes: Tensor, row: Tensor, column: Tensor) -> Tensor:
 
 def to_planes(images: Tensor) -> Tensor:
     """Channels first. A last axis so short is slow to join, split or broadcast over."""
-    _, rows, columns, channels = images.shape
-    flat = ops.transpose(ops.reshape(images, (-1, channels)))  # without oneDNN, 4 axes are slow
-    return ops.reshape(flat, (channels, -1, rows, columns))
+    return ops.transpose(images, (3, 0, 1, 2))
 
 
 def from_planes(planes: Tensor) -> Tensor:

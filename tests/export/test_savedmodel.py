@@ -57,6 +57,14 @@ def test_a_request_of_any_size_is_answered_in_order(loaded, model, count):
         assert_same(images, model.generate(np.tanh(z[:, 0]), z=z))
 
 
+@pytest.mark.parametrize(("spins", "angles"), [(1, 1), (1, 3), (3, 1)])
+def test_labels_that_images_share_change_nothing(loaded, model, spins, angles):
+    spin, angle = np.resize(SPINS[-spins:], 3), np.resize(40 * SPINS[-angles:], 3)
+    images = loaded.signatures["sample"](seed=np.arange(3), spin=spin, position_angle=angle)
+    for seed, image in enumerate(images["image"]):
+        assert_same(image, model.generate(spin[seed], 1, seed, position_angle_deg=angle[seed]))
+
+
 @pytest.mark.parametrize("spin", [[0, 0, np.nan], [0, 1.001, 0], [0]])
 def test_a_bad_spin_is_an_error(loaded, z, spin):
     with pytest.raises(tf.errors.InvalidArgumentError, match="spin"):
