@@ -1,4 +1,4 @@
-"""What all encodings share: the scale of intensity, and reading a grid between its points."""
+"""What all encodings share: their interface, and the scale of intensity."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from keras import ops
 from numpy.typing import NDArray
 
 from kerrgan.library.library import Provenance
-from kerrgan.models.backend import Tensor, rows_at
+from kerrgan.models.backend import Tensor
 from kerrgan.models.layers import Shape
 
 _HEADROOM = 0.7  # generated pixels may be about twice as bright as any that was seen
@@ -88,30 +88,6 @@ class Encoding(keras.Layer):
         angle = position_angle_deg[:, None, None] * (np.pi / 180)
         cos, sin = ops.cos(angle), ops.sin(angle)
         return cos * x + sin * y, cos * y - sin * x
-
-
-def bilinear(planes: Tensor, row: Tensor, column: Tensor) -> Tensor:
-    """Read (channels, n, rows, columns) `planes` at n sets of points, or all at one set.
-
-    A row beyond the edge is held to it. Columns close into a circle, and run from 0 to `columns`.
-    """
-    channels, _, rows, columns = planes.shape
-    row = ops.clip(row, 0, rows - 1)
-    top, left = ops.floor(row), ops.clip(ops.floor(column), 0, columns - 1)
-    sets = ops.shape(row)[0]
-    first = ops.arange(sets)[:, None, None] * (rows * columns)
-    index = ops.cast(top * columns + left, "int32") + first
-    # A gather costs about the same however wide it is, so one fetches a cell's value and slopes,
-    # and does so for all images that share their points.
-    for axis in 3, 2:
-        planes = ops.concatenate([planes, ops.roll(planes, -1, axis) - planes])
-    cells = ops.transpose(ops.reshape(planes, (-1, sets * rows * columns)))
-    read = ops.transpose(rows_at(cells, ops.reshape(index, (-1,))))
-    planes = ops.reshape(read, (4 * channels, -1, *row.shape[1:]))
-    for step in row - top, column - left:
-        value, slope = ops.split(planes, 2)
-        planes = value + step * slope
-    return planes
 
 
 def to_planes(images: Tensor) -> Tensor:

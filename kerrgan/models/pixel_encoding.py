@@ -6,7 +6,8 @@ from keras import ops
 from numpy.typing import NDArray
 
 from kerrgan.models.backend import Tensor
-from kerrgan.models.encoding import Encoding, bilinear, from_planes, to_planes
+from kerrgan.models.bilinear import bilinear
+from kerrgan.models.encoding import Encoding, from_planes, to_planes
 
 
 class PixelEncoding(Encoding):

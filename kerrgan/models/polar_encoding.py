@@ -16,7 +16,8 @@ from scipy import ndimage
 from kerrgan.library.library import Provenance
 from kerrgan.models import ring_place
 from kerrgan.models.backend import Tensor
-from kerrgan.models.encoding import Encoding, bilinear, from_planes, to_planes
+from kerrgan.models.bilinear import bilinear
+from kerrgan.models.encoding import Encoding, from_planes, to_planes
 from kerrgan.models.layers import Shape
 from kerrgan.models.mean_maps import mean_modes, significant
 from kerrgan.models.spin_weights import blend, spin_knots

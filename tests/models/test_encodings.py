@@ -4,8 +4,8 @@ import toys
 from scipy import ndimage
 
 from kerrgan.library.library import Provenance
+from kerrgan.models.bilinear import bilinear
 from kerrgan.models.design import FieldDesign, PolarDesign, ProgressiveDesign
-from kerrgan.models.encoding import bilinear
 from kerrgan.models.grid_fit import doubling
 from kerrgan.models.mean_maps import smooth_in_spin
 from kerrgan.models.ring_place import SPINS, ring_places
@@ -80,12 +80,13 @@ def test_frames_that_never_vary_are_encoded_too():
     assert np.std(decoded - images) < 0.1 * np.std(images)
 
 
-def test_a_grid_is_read_round_its_columns_held_at_its_rows_and_apart_from_the_next():
+@pytest.mark.parametrize("sets", [1, 2])
+def test_a_grid_is_read_round_its_columns_held_at_its_rows_and_apart_from_the_next(sets):
     rng = np.random.default_rng(0)
     planes = rng.random((2, 2, 5, 8), "f4")
     planes[:, 1] = np.nan
     row, column = np.float32(np.mgrid[-1:6:29j, 0:8:25j])
-    read = np.asarray(bilinear(planes, row[None], column[None]))
+    read = np.asarray(bilinear(planes, np.stack([row] * sets), np.stack([column] * sets)))
     for plane, values in zip(planes[:, 0], read[:, 0], strict=True):
         points = [row.clip(0, 4), column]
         expected = ndimage.map_coordinates(plane, points, order=1, mode="grid-wrap")
