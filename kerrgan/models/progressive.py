@@ -46,7 +46,7 @@ class _WholeConv(Conv):
 
 
 def _gated(x: Tensor) -> Tensor:
-    """`leaky`, but with no second derivative, where that one's is a pass that carries zeros."""
+    """The same as `leaky`, whose second derivative costs the penalty a backward pass of zeros."""
     return x * ops.cast(ops.where(x > 0, 1.0, LEAK), x.dtype)
 
 
