@@ -32,16 +32,15 @@ def main(name: str, scratch: Path) -> None:
     loaded = tf.saved_model.load(str(export(model, scratch / "served")))
     z = np.random.default_rng(0).standard_normal((REQUEST, model.latent_size), np.float32)
 
-    def serve(spins: np.ndarray, n: int) -> None:
-        size = min(n, REQUEST)
-        for _ in range(n // size):
-            loaded.signatures["serving_default"](z=z[:size], spin=spins[:size])["image"].numpy()
+    def serve(n: int) -> None:
+        part = z[: min(n, REQUEST)]
+        for _ in range(n // len(part)):
+            loaded.signatures["serving_default"](z=part, spin=np.tanh(part[:, 0]))["image"].numpy()
 
     for label, work in [
         ("Python, one spin", partial(model.generate, 0.3)),
         ("Python, a spin each", lambda n: model.generate(np.linspace(-1, 1, n))),
-        ("SavedModel, one spin", partial(serve, np.full(REQUEST, 0.3, np.float32))),
-        ("SavedModel, a spin each", partial(serve, np.tanh(z[:, 0]))),
+        ("SavedModel, a spin each", serve),
     ]:
         times = [seconds(partial(work, n)) for n in COUNTS]
         row(

@@ -50,18 +50,13 @@ def drawn(model: ImageGenerator, *inputs: tf.Tensor) -> Outputs:
 
     def step(i: tf.Tensor, images: tf.TensorArray) -> tuple[tf.Tensor, tf.TensorArray]:
         size = (rows + parts - 1) // parts
-        z, *labels = (x[i * size : (i + 1) * size] for x in inputs)
-        return i + 1, images.write(i, model([z, *map(_shared, labels)]))
+        # Equal spins are not merged, as `generate` merges them: each must keep its own gradient.
+        return i + 1, images.write(i, model([x[i * size : (i + 1) * size] for x in inputs]))
 
     shape = None, model.encoding.size, model.encoding.size, model.encoding.channels
     blank = tf.TensorArray(tf.float32, parts, infer_shape=False, element_shape=shape)
     _, images = tf.while_loop(lambda i, _: i < parts, step, (0, blank), parallel_iterations=THREADS)
     return {"image": images.concat()}
-
-
-def _shared(values: tf.Tensor) -> tf.Tensor:
-    """One value if all are the same, which the model then serves faster."""
-    return values[: tf.where(tf.reduce_all(values == values[0]), 1, tf.size(values))]
 
 
 def constants(**values: Any) -> Endpoint:

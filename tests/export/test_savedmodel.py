@@ -57,12 +57,15 @@ def test_a_request_of_any_size_is_answered_in_order(loaded, model, count):
         assert_same(images, model.generate(np.tanh(z[:, 0]), z=z))
 
 
-@pytest.mark.parametrize(("spins", "angles"), [(1, 1), (1, 3), (3, 1)])
-def test_labels_that_images_share_change_nothing(loaded, model, spins, angles):
-    spin, angle = np.resize(SPINS[-spins:], 3), np.resize(40 * SPINS[-angles:], 3)
-    images = loaded.signatures["sample"](seed=np.arange(3), spin=spin, position_angle=angle)
-    for seed, image in enumerate(images["image"]):
-        assert_same(image, model.generate(spin[seed], 1, seed, position_angle_deg=angle[seed]))
+def test_each_image_keeps_its_own_gradient_though_spins_are_equal(loaded, model, z):
+    def gradient(draw):
+        spin = tf.Variable([0.3] * 3)
+        with tf.GradientTape() as tape:
+            power = tf.reduce_sum(draw(tf.constant(z), spin * 1) ** 2)
+        return tape.gradient(power, spin).numpy()
+
+    served = gradient(lambda z, spin: loaded.signatures["serving_default"](z=z, spin=spin)["image"])
+    np.testing.assert_allclose(served, gradient(lambda z, spin: model([z, spin])), rtol=1e-2)
 
 
 @pytest.mark.parametrize("spin", [[0, 0, np.nan], [0, 1.001, 0], [0]])
