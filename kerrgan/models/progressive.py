@@ -42,7 +42,8 @@ class _WholeConv(Conv):
 
     def call(self, x: Tensor) -> Tensor:
         kernel = ops.reshape(self.kernel, (-1, self.width))
-        return ops.matmul(ops.reshape(x, (-1, kernel.shape[0])), kernel) * self.scale + self.bias
+        x = ops.matmul(ops.reshape(x, (-1, kernel.shape[0])), kernel) * self.scale + self.bias
+        return x[:, None, None]
 
 
 def _gated(x: Tensor) -> Tensor:
@@ -103,7 +104,7 @@ class ProgressiveCritic(_Growing):
         x = _descend(image, level, fade, enter, shrink)
         deviation = minibatch_deviation(x, batches)[:, None, None] * ops.ones_like(x[..., :1])
         x = _gated(self.first[0](ops.concatenate([x, deviation], axis=-1)))
-        return self.score(_gated(self.second[0](x)))[:, 0]
+        return self.score(_gated(self.second[0](x)[:, 0, 0]))[:, 0]
 
 
 class ProgressiveRegressor(_Growing):
