@@ -13,13 +13,13 @@ import kerrgan
 from kerrgan.errors import KerrganError
 from kerrgan.export.signatures import Endpoint, endpoints
 from kerrgan.models.store import FORMAT
-from kerrgan.runtime import file_errors
+from kerrgan.runtime import file_errors, uses_tensorflow
 from kerrgan.storage import exclusive, staged, write_record
 
 
 def export(model: Any, base: Path) -> Path:
     """Write `model` as the next version under `base`, and return that folder."""
-    if keras.backend.backend() != "tensorflow":
+    if not uses_tensorflow():
         raise KerrganError("TF Serving cannot load what JAX exports; set KERAS_BACKEND=tensorflow")
     signatures = endpoints(model)
     archive = keras.export.ExportArchive()

@@ -50,7 +50,7 @@ def drawn(model: ImageGenerator, *inputs: tf.Tensor) -> Outputs:
 
     def step(i: tf.Tensor, images: tf.TensorArray) -> tuple[tf.Tensor, tf.TensorArray]:
         size = (rows + parts - 1) // parts
-        # Equal spins are not merged, as `generate` merges them: each must keep its own gradient.
+        # Unlike in `generate`, equal spins stay apart, so that each keeps its own gradient.
         return i + 1, images.write(i, model([x[i * size : (i + 1) * size] for x in inputs]))
 
     shape = None, model.encoding.size, model.encoding.size, model.encoding.channels

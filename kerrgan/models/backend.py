@@ -8,6 +8,8 @@ import keras
 import numpy as np
 from numpy.typing import NDArray
 
+from kerrgan.runtime import uses_tensorflow
+
 type Tensor = Any
 
 
@@ -43,7 +45,7 @@ def never_alone(batch: Tensor) -> Tensor:
 
 def rows_at(table: Tensor, index: Tensor) -> Tensor:
     """`table[index]`, for an index that is never negative. This is quicker than Keras's `take`."""
-    if keras.backend.backend() != "tensorflow":
+    if not uses_tensorflow():
         return table[index]
     import tensorflow as tf
 
@@ -80,7 +82,7 @@ def fft2(real: Tensor, imaginary: Tensor) -> tuple[Tensor, Tensor]:
 
 def _has_fft() -> bool:
     """XLA's own transform can deadlock a CPU's few threads, so XLA gets matrices."""
-    if keras.backend.backend() != "tensorflow":
+    if not uses_tensorflow():
         return False
     import tensorflow as tf
 

@@ -24,6 +24,7 @@ from kerrgan.models.layers import (
     upsample,
 )
 from kerrgan.models.winograd import WinogradConv
+from kerrgan.runtime import uses_tensorflow
 
 TOP = 5
 _REGRESSOR_WIDTHS = (50, 50, 50, 50, 20, 10)
@@ -38,7 +39,7 @@ class _SameUpConv(UpConv):
 
 
 class _WholeConv(Conv):
-    """A window as large as its maps. As a matrix product, that is ten times as fast."""
+    """A window as large as its maps. As a matrix product, that is several times as fast."""
 
     def call(self, x: Tensor) -> Tensor:
         kernel = ops.reshape(self.kernel, (-1, self.width))
@@ -132,7 +133,7 @@ class ProgressiveRegressor(_Growing):
 
 def _normalised_conv(width: int) -> keras.Layer:
     conv = keras.layers.Conv2D(width, 3, padding="same")
-    across_replicas = keras.backend.backend() == "tensorflow"
+    across_replicas = uses_tensorflow()
     norm = keras.layers.BatchNormalization(momentum=0.9, synchronized=across_replicas)
     return keras.layers.Pipeline([conv, norm, keras.layers.LeakyReLU(0.01)])
 

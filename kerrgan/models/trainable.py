@@ -10,6 +10,7 @@ from typing import Any
 import keras
 
 from kerrgan.models.backend import Tensor
+from kerrgan.runtime import uses_tensorflow
 
 type Logs = dict[str, Tensor]
 type Objective = Callable[[], tuple[Tensor, Logs]]
@@ -43,7 +44,7 @@ class Trainable(keras.Model):
         owner = {id(v): optimizer for part, optimizer in parts for v in part.trainable_variables}
         optimizer = keras.optimizers.MultiOptimizer(lambda variable: owner[id(variable)])
         optimizer.build(self.trainable_variables)
-        if keras.backend.backend() == "tensorflow":
+        if uses_tensorflow():
             _keep_order()
         # XLA gains TensorFlow nothing on a CPU; JAX has no other way to run.
         jit_compile = xla or keras.backend.backend() == "jax"
@@ -92,7 +93,7 @@ class Adam(keras.optimizers.Adam):
     """On TensorFlow, one operation for each weight instead of twenty. XLA fuses them for JAX."""
 
     def update_step(self, gradient: Tensor, variable: Any, learning_rate: Tensor) -> None:
-        if keras.backend.backend() != "tensorflow":
+        if not uses_tensorflow():
             super().update_step(gradient, variable, learning_rate)
             return
         import tensorflow as tf
@@ -135,7 +136,7 @@ def _tape_gradients(
 
 def _replica() -> tuple[Tensor, int]:
     """This replica's number under `tf.distribute`, and how many there are."""
-    if keras.backend.backend() != "tensorflow":
+    if not uses_tensorflow():
         return 0, 1
     import tensorflow as tf
 
