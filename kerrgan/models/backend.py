@@ -18,7 +18,11 @@ def compiled(model: keras.Model, **options: Any) -> Callable[[list[NDArray]], ND
     if keras.backend.backend() == "jax":
         import jax
 
-        pure = jax.jit(lambda state, inputs: model.stateless_call(*state, inputs, **options)[0])
+        @jax.jit
+        @jax.default_matmul_precision("float32")  # a GPU's default keeps 11 bits
+        def pure(state: list[list[Tensor]], inputs: list[NDArray]) -> Tensor:
+            return model.stateless_call(*state, inputs, **options)[0]
+
         groups = model.trainable_variables, model.non_trainable_variables
         return lambda inputs: np.asarray(pure([[v.value for v in g] for g in groups], inputs))
     import tensorflow as tf

@@ -20,7 +20,7 @@ from kerrgan.models.bilinear import bilinear
 from kerrgan.models.encoding import Encoding, from_planes, to_planes
 from kerrgan.models.layers import Shape
 from kerrgan.models.mean_maps import mean_modes, significant
-from kerrgan.models.spin_weights import blend, spin_knots
+from kerrgan.models.spin_weights import blend, looked_up, spin_knots
 
 _FOCUS = 0.55  # the half-width of the finely sampled zone, in ring radii
 _ROLL = 16  # columns: the stride of the critic's coarsest scale
@@ -106,8 +106,7 @@ class PolarEncoding(Encoding):
         return row, ops.arctan2(up, across) / (2 * math.pi) + 0.5
 
     def _place(self, spin: Tensor) -> Tensor:
-        table = ops.convert_to_tensor(ring_place.SPINS, "float32")
-        return ops.matmul(blend(spin, table), self.places)
+        return looked_up(spin, ops.convert_to_tensor(ring_place.SPINS, "float32"), self.places)
 
     def _maps(self, spin: Tensor) -> list[Tensor]:
         mean = ops.tensordot(self._mean_weights(spin), self.mean, 1)

@@ -30,6 +30,14 @@ def blend(spin: Tensor, knots: Tensor) -> Tensor:
     return ramps[:, :-1] - ramps[:, 1:]
 
 
+def looked_up(spin: Tensor, knots: Tensor, table: Tensor) -> Tensor:
+    """The (knots, width) `table` at each spin.
+
+    A GPU would round a matrix product's factors to 11 bits, which is enough to move the ring.
+    """
+    return ops.sum(blend(spin, knots)[:, :, None] * table, axis=1)
+
+
 class Spline(keras.Layer):
     """Maps spins to (n, knots) weights, which also hold still beyond the ends."""
 
@@ -44,8 +52,8 @@ class Spline(keras.Layer):
 
     def call(self, spin: Tensor) -> Tensor:
         rows, knots = (ops.arange(count, dtype="float32") for count in self.table.shape)
-        place = ops.sum(blend(spin, self.knots.value) * knots, axis=1)
-        return ops.matmul(blend(_STEPS * place, rows), self.table)
+        place = looked_up(spin, self.knots.value, knots[:, None])[:, 0]
+        return looked_up(_STEPS * place, rows, self.table)
 
 
 def _spline_table(knots: NDArray) -> NDArray:

@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pytest
 import toys
+from keras import ops
 
 import kerrgan
 from kerrgan import KerrganError
@@ -38,6 +39,20 @@ def test_one_spin_for_all_draws_what_a_spin_each_does(model):
     assert_same(
         shared, model.generate([0.3, 0.3, 0.3, 0], 4, 0, position_angle_deg=[40, 40, 40, 0])[:3]
     )
+
+
+def test_the_ring_stays_in_place_where_matrix_products_are_rounded(monkeypatch):
+    """NVIDIA's GPUs keep 11 bits of each factor by default."""
+
+    def rounded(x):
+        fraction, exponent = np.frexp(ops.convert_to_numpy(x))
+        return np.ldexp(np.round(fraction * 2**11) / 2**11, exponent).astype(np.float32)
+
+    model, spins = kerrgan.load("standin-rhigh5"), np.linspace(-1, 1, 8, dtype=np.float32)
+    z = np.random.default_rng(0).standard_normal((8, model.latent_size), np.float32)
+    exact, matmul = model.generate(spins, z=z), ops.matmul
+    monkeypatch.setattr(ops, "matmul", lambda a, b: matmul(rounded(a), rounded(b)))
+    assert 0 < np.percentile(abs(model([z, spins]).numpy() / exact - 1), 99) < 0.01
 
 
 def test_stirring_moves_the_turbulence_and_leaves_the_bright_side(model):
