@@ -43,15 +43,22 @@ def one_each(values: tf.Tensor, like: tf.Tensor, name: str) -> tf.Tensor:
     return checked(values, same, f"there must be one {name} for each row of the other inputs")
 
 
-def drawn(model: ImageGenerator, *inputs: tf.Tensor) -> Outputs:
+def one_or_each(values: tf.Tensor, like: tf.Tensor, name: str) -> tf.Tensor:
+    count = tf.shape(values)[0]
+    fits = (count == 1) | (count == tf.shape(like)[0])
+    return checked(values, fits, f"there must be one {name}, or one for each image")
+
+
+def drawn(model: ImageGenerator, latents: tf.Tensor, *labels: tf.Tensor) -> Outputs:
     """A few images at a time, which is faster and bounds the memory that a request needs."""
-    rows = tf.shape(inputs[0])[0]
+    rows = tf.shape(latents)[0]
     parts = (rows + BATCH - 1) // BATCH
 
     def step(i: tf.Tensor, images: tf.TensorArray) -> tuple[tf.Tensor, tf.TensorArray]:
         size = (rows + parts - 1) // parts
-        # Unlike in `generate`, equal spins stay apart, so that each keeps its own gradient.
-        return i + 1, images.write(i, model([x[i * size : (i + 1) * size] for x in inputs]))
+        # A lone label serves every part. Equal ones stay apart, so each keeps its own gradient.
+        starts = [(x, tf.minimum(i * size, tf.shape(x)[0] - 1)) for x in (latents, *labels)]
+        return i + 1, images.write(i, model([x[start : start + size] for x, start in starts]))
 
     shape = None, model.encoding.size, model.encoding.size, model.encoding.channels
     blank = tf.TensorArray(tf.float32, parts, infer_shape=False, element_shape=shape)
@@ -81,7 +88,8 @@ def endpoints(model: Any) -> dict[str, Endpoint]:
 @endpoints.register
 def _(model: ImageGenerator) -> dict[str, Endpoint]:
     def valid_spin(spin: tf.Tensor, like: tf.Tensor) -> tf.Tensor:
-        return checked(one_each(spin, like, "spin"), abs(spin) <= 1, "spin must be from -1 to 1")
+        spin = one_or_each(spin, like, "spin")
+        return checked(spin, abs(spin) <= 1, "spin must be from -1 to 1")
 
     def serve(z: tf.Tensor, spin: tf.Tensor) -> Outputs:
         z = checked(z, tf.math.is_finite(z), "z must be finite")
@@ -89,7 +97,7 @@ def _(model: ImageGenerator) -> dict[str, Endpoint]:
 
     def sample(seed: tf.Tensor, spin: tf.Tensor, position_angle: tf.Tensor) -> Outputs:
         seed = checked(seed, seed >= 0, "seed must not be negative")
-        angle = one_each(position_angle, seed, "position_angle")
+        angle = one_or_each(position_angle, seed, "position_angle")
         angle = checked(angle, tf.math.is_finite(angle), "position_angle must be finite")
         keys = tf.stack([seed % 2**32, seed // 2**32, tf.zeros_like(seed)], axis=-1)
         return drawn(model, keys, valid_spin(spin, seed), angle)

@@ -13,6 +13,8 @@ import tensorflow as tf
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
+from kerrgan.models.generator import BATCH
+
 SPINS = np.float32([-1, 0.25, 1])
 
 
@@ -48,7 +50,7 @@ def test_the_signatures_agree_with_python(loaded, model, z):
     assert metadata["frequencies_ghz"].tolist() == [230, 345]
 
 
-@pytest.mark.parametrize("count", [0, 1, 16, 17, 33, 289])
+@pytest.mark.parametrize("count", [0, 1, BATCH, BATCH + 1, 2 * BATCH + 1, (BATCH + 1) ** 2])
 def test_a_request_of_any_size_is_answered_in_order(loaded, model, count):
     z = np.random.default_rng(0).standard_normal((count, model.latent_size), np.float32)
     images = loaded.signatures["serving_default"](z=z, spin=np.tanh(z[:, 0]))["image"]
@@ -57,9 +59,20 @@ def test_a_request_of_any_size_is_answered_in_order(loaded, model, count):
         assert_same(images, model.generate(np.tanh(z[:, 0]), z=z))
 
 
-def test_each_image_keeps_its_own_gradient_though_spins_are_equal(loaded, model, z):
+def test_one_spin_and_one_angle_serve_a_whole_request(loaded, model):
+    spin, angle, seeds = np.float32([0.3]), np.float32([40]), np.arange(BATCH + 1)
+    z = np.random.default_rng(0).standard_normal((2 * BATCH + 1, model.latent_size), np.float32)
+    served = loaded.signatures["serving_default"](z=z, spin=spin)["image"]
+    assert_same(served, model.generate(0.3, z=z))
+    sampled = loaded.signatures["sample"](seed=seeds, spin=spin, position_angle=angle)["image"]
+    alone = [model.generate(0.3, 1, int(seed), position_angle_deg=40) for seed in seeds]
+    assert_same(sampled, np.concatenate(alone))
+
+
+@pytest.mark.parametrize("spins", [[0.3], [0.3] * 3])
+def test_each_spin_keeps_its_own_gradient_though_they_are_equal(loaded, model, z, spins):
     def gradient(draw):
-        spin = tf.Variable([0.3] * 3)
+        spin = tf.Variable(spins)
         with tf.GradientTape() as tape:
             power = tf.reduce_sum(draw(tf.constant(z), spin * 1) ** 2)
         return tape.gradient(power, spin).numpy()
@@ -68,7 +81,7 @@ def test_each_image_keeps_its_own_gradient_though_spins_are_equal(loaded, model,
     np.testing.assert_allclose(served, gradient(lambda z, spin: model([z, spin])), rtol=1e-2)
 
 
-@pytest.mark.parametrize("spin", [[0, 0, np.nan], [0, 1.001, 0], [0]])
+@pytest.mark.parametrize("spin", [[0, 0, np.nan], [0, 1.001, 0], [0, 0], []])
 def test_a_bad_spin_is_an_error(loaded, z, spin):
     with pytest.raises(tf.errors.InvalidArgumentError, match="spin"):
         loaded.signatures["serving_default"](z=z, spin=np.float32(spin))
