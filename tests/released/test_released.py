@@ -30,6 +30,10 @@ DRAWN = {  # the fluxes and some pixels of two images
         [0.42125, 0.28052, 0.44942, 0.30489],
         [0.0019099, 0.0026232, 0.00028056, 0.0015803, 0.0068496, 0.0023983],
     ),
+    "0.5.0": (
+        [0.41592, 0.27637, 0.44892, 0.30474],
+        [0.0019142, 0.0026581, 0.00028309, 0.0015838, 0.0069044, 0.0025017],
+    ),
 }
 RECIPE = replace(PRESETS["fast"], widths=(6, 6, 6, 6), kimg=0.032)
 
@@ -71,7 +75,7 @@ def test_a_run_resumes_though_the_zoo_model_that_started_it_is_replaced(library,
     assert job.train_generator(library, 5, RECIPE, folder, init="standin-rhigh5").model.exists()
 
 
-@pytest.mark.parametrize("release", ["0.2.0", "0.4.0"])
+@pytest.mark.parametrize("release", ["0.2.0", "0.4.0", "0.5.0"])
 def test_an_earlier_model_starts_a_run_that_ends_calibrated(release, library, tmp_path):
     start = RELEASES / release / "model"
     tuned = kerrgan.load(job.train_generator(library, 5, RECIPE, tmp_path, init=str(start)).model)
