@@ -30,17 +30,19 @@ def main(name: str, scratch: Path) -> None:
     from kerrgan.export.savedmodel import export
 
     loaded = tf.saved_model.load(str(export(model, scratch / "served")))
+    signature = loaded.signatures["serving_default"]
     z = np.random.default_rng(0).standard_normal((REQUEST, model.latent_size), np.float32)
 
-    def serve(n: int) -> None:
+    def serve(spins: int, n: int) -> None:
         part = z[: min(n, REQUEST)]
         for _ in range(n // len(part)):
-            loaded.signatures["serving_default"](z=part, spin=np.tanh(part[:, 0]))["image"].numpy()
+            signature(z=part, spin=np.tanh(part[:spins, 0]))["image"].numpy()
 
     for label, work in [
         ("Python, one spin", partial(model.generate, 0.3)),
         ("Python, a spin each", lambda n: model.generate(np.linspace(-1, 1, n))),
-        ("SavedModel, a spin each", serve),
+        ("SavedModel, one spin", partial(serve, 1)),
+        ("SavedModel, a spin each", partial(serve, REQUEST)),
     ]:
         times = [seconds(partial(work, n)) for n in COUNTS]
         row(

@@ -42,9 +42,10 @@ def _with_slopes(values: Tensor, axes: Sequence[int]) -> Tensor:
     return values
 
 
-def _advanced(values: Tensor, steps: Sequence[Tensor]) -> Tensor:
+def _advanced(read: Tensor, steps: Sequence[Tensor]) -> Tensor:
     """Follow the slopes of `_with_slopes`, the last axis first."""
+    parts = ops.unstack(read)  # each is small enough to stay in a cache
     for step in steps:
-        value, slope = ops.split(values, 2)
-        values = value + step * slope
-    return values
+        half = len(parts) // 2
+        parts = [parts[i] + step * parts[half + i] for i in range(half)]
+    return ops.stack(parts)

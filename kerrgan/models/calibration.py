@@ -39,11 +39,9 @@ class Correlator(keras.Layer):
         )
         waves = np.fft.rfft(np.eye(angles), axis=0)
         self.split = _interleaved(waves.real, waves.imag)
-        # The matrix is (1 + i) / 2 times the sum, plus (1 - i) / 2 times its transpose.
-        self.joins = [
-            _interleaved(*np.fft.irfft([share * np.eye(modes), 1j * share * np.eye(modes)])).T
-            for share in (0.5 + 0.5j, 0.5 - 0.5j)
-        ]
+        # The matrix is (1 + i) / 2 times: the sum, less i times its transpose.
+        share = (0.5 + 0.5j) * np.eye(modes)
+        self.join = _interleaved(*np.fft.irfft([share, 1j * share])).T
 
     def fit(self, made: Iterable[NDArray], real: Iterable[NDArray]) -> None:
         """Of all maps that turn one covariance into the other, this one moves frames least."""
@@ -56,12 +54,13 @@ class Correlator(keras.Layer):
         sums, (count, side, _) = ops.cast(self.sums, "float32"), self.sums.shape
         spokes = ops.reshape(ops.transpose(x, (2, 0, 1, 3)), (angles, -1))
         modes = ops.reshape(ops.matmul(self.split, spokes), (count, -1, side))
-        first, second = (
-            ops.matmul(join, ops.reshape(ops.einsum(form, modes, sums), (2 * count, -1)))
-            for join, form in zip(self.joins, ["mni,mij->mnj", "mni,mji->mnj"], strict=True)
+        direct, transposed = (
+            ops.reshape(ops.einsum(form, modes, sums), (count, 2, -1))
+            for form in ["mni,mij->mnj", "mni,mji->mnj"]
         )
-        spokes = ops.reshape(first + second, (angles, -1, radii, channels))
-        return ops.transpose(spokes, (1, 2, 0, 3))
+        modes = direct + ops.flip(transposed, 1) * np.array([[1], [-1]], np.float32)
+        spokes = ops.matmul(self.join, ops.reshape(modes, (2 * count, -1)))
+        return ops.transpose(ops.reshape(spokes, (angles, -1, radii, channels)), (1, 2, 0, 3))
 
 
 class CalibratedGenerator(keras.Layer):

@@ -12,7 +12,7 @@ import numpy as np
 from keras import ops
 
 from kerrgan.models.backend import Tensor, fft2
-from kerrgan.models.layers import Conv, Shape, leaky
+from kerrgan.models.layers import Conv, PairedConv, Shape, leaky
 from kerrgan.models.polar import SmoothMap, pad
 
 _FIELDS = 16
@@ -83,7 +83,7 @@ class FieldGenerator(keras.Layer):
         self.convs = [Conv(wide, 1), Conv(narrow, padding="valid")]
         self.biases = [SmoothMap(*grid, width) for width in widths]
         self.gains = [SmoothMap(*grid, width, start=1) for width in widths]
-        self.to_image = Conv(2 * channels, padding="valid", gain=0.7)
+        self.to_image = PairedConv(2 * channels, gain=0.7)
         self.mix = RadialMix(shape)
         self.contrast = SmoothMap(radii, angles, channels, start=1)
 

@@ -20,7 +20,7 @@ from kerrgan.models.backend import Tensor, compiled, never_alone
 from kerrgan.models.design import DESIGNS, Design, build_levels
 from kerrgan.models.encoding import Encoding
 
-BATCH, THREADS = 16, 3  # images drawn together, and batches drawn at once
+BATCH, THREADS = 24, 3  # images drawn together, and batches drawn at once
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,22 @@ class Conv(_Equalised):
         return ops.conv(x, self.kernel * self.scale, self.stride, self.padding) + self.bias
 
 
+class PairedConv(_Equalised):
+    """A valid 3 × 3 `Conv` that lays each two columns side by side, as twice the channels.
+
+    A frame has so few channels that one column would leave half of a processor's vector idle.
+    """
+
+    def __init__(self, width: int, gain: float = HE_GAIN, **kwargs: Any) -> None:
+        super().__init__(width, (3, 3), gain, **kwargs)
+
+    def call(self, x: Tensor) -> Tensor:
+        kernel = self.kernel * self.scale
+        shifted = [ops.pad(kernel, [(0, 0), ends, (0, 0), (0, 0)]) for ends in [(0, 1), (1, 0)]]
+        pairs = ops.conv(x, ops.concatenate(shifted, axis=3), (1, 2), "valid")
+        return pairs + ops.tile(self.bias, [2])
+
+
 class UpConv(_Equalised):
     """`upsample` and then `Conv`, fused into one convolution of under half the work.
 

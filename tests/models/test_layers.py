@@ -17,6 +17,14 @@ def test_the_fused_upsampling_equals_its_plain_form(size):
     np.testing.assert_allclose(fused(X), plain(layers.upsample(X)), atol=1e-5)
 
 
+def test_the_paired_convolution_equals_its_plain_form():
+    paired, plain = layers.PairedConv(4), layers.Conv(4, padding="valid")
+    paired.build(X.shape), plain.build(X.shape)
+    paired.bias.assign([1, 2, 3, 4])
+    plain.set_weights(paired.get_weights())
+    np.testing.assert_allclose(np.reshape(paired(X), (8, 4, 8, 4)), plain(X), atol=1e-5)
+
+
 def test_depth_and_space_are_inverse():
     assert np.array_equal(layers.to_depth(X)[0, 1, 2], X[0, 2:4, 4:6].ravel())
     assert np.array_equal(layers.from_depth(layers.to_depth(X)), X)
