@@ -6,7 +6,7 @@ from typing import Any
 
 from kerrgan.errors import KerrganError
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 __all__ = ["KerrganError", "load", "read_images"]
 
 _LAZY = {"read_images": "kerrgan.sky.reading"}
