@@ -18,7 +18,7 @@ def transport_errors(weights: transport.Weights, thetas: NDArray) -> dict[str, N
     """
 
     def energies(z: NDArray) -> NDArray:
-        logs = [transport.log_scaled_energy(weights, z, theta[None], np) for theta in thetas]
+        logs = [transport.log_scaled_energy(weights, z, theta[None]) for theta in thetas]
         return thetas[:, None] * np.exp(logs)
 
     x = energies(_Z)

@@ -43,7 +43,5 @@ def draw_transported(
     for start in range(0, n, _CHUNK):
         z = rng.standard_normal(min(_CHUNK, n - start), np.float32)
         part = thetas[start : start + _CHUNK] if len(thetas) > 1 else thetas
-        out[start : start + _CHUNK] = part * np.exp(
-            transport.log_scaled_energy(weights, z, part, np)
-        )
+        out[start : start + _CHUNK] = part * np.exp(transport.log_scaled_energy(weights, z, part))
     return out

@@ -6,7 +6,11 @@ of log Θ sets those weights.
 """
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
+
+import numpy as np
 
 THETA_RANGE = 1e-3, 1e3
 ORIGIN = "the exact Maxwell-Jüttner distribution"
@@ -22,16 +26,26 @@ class Weights(NamedTuple):
     softness: Any  # (hinges, 1)
 
 
-def log_scaled_energy(w: Weights, z: Any, theta: Any, xp: Any) -> Any:
-    """log(x/Θ) for (n,) `z` and (n,) or (1,) `theta`. `xp` is `numpy` or `keras.ops`."""
+class Arithmetic(NamedTuple):
+    xp: Any  # `numpy` or `keras.ops`
+    matmul: Callable[[Any, Any], Any]
+    dot: Callable[[Any, Any], Any]  # over the first axis
+
+
+NUMPY = Arithmetic(np, np.matmul, partial(np.einsum, "h...,h...->..."))
+
+
+def log_scaled_energy(w: Weights, z: Any, theta: Any, arithmetic: Arithmetic = NUMPY) -> Any:
+    """log(x/Θ) for (n,) `z` and (n,) or (1,) `theta`."""
+    xp, matmul, dot = arithmetic
     gates = xp.tanh(w.gate_slope * (xp.log(theta) / math.log(10)) + w.gate_offset)
-    terms = xp.matmul(w.mix, gates) + w.mix_offset
+    terms = matmul(w.mix, gates) + w.mix_offset
     slopes, soft = xp.square(terms[1:]), xp.square(w.softness)
 
     def bend(at: Any) -> Any:
         roots = xp.square(at - w.knee)
         roots += soft
-        return xp.einsum("h...,h...->...", slopes[1:], xp.sqrt(roots))
+        return dot(slopes[1:], xp.sqrt(roots))
 
     # A hinge is z - √((z - knee)² + soft), less its value at z = 0. So the first term alone sets
     # the median, which trains far better.

@@ -39,7 +39,7 @@ class Correlator(keras.Layer):
         )
         waves = np.fft.rfft(np.eye(angles), axis=0)
         self.split = _interleaved(waves.real, waves.imag)
-        # The matrix is (1 + i) / 2 times: the sum, less i times its transpose.
+        # With S for the sum, the matrix is (S − i Sᵀ) (1 + i) / 2.
         share = (0.5 + 0.5j) * np.eye(modes)
         self.join = _interleaved(*np.fft.irfft([share, 1j * share])).T
 

@@ -16,6 +16,10 @@ from kerrgan.models.backend import Tensor
 from kerrgan.models.trainable import Adam, Logs, Trainable
 
 _TAIL_WEIGHT = 0.0002  # beside 1 at the median; without it, nothing would hold the far tails
+# Sums of products, since a GPU rounds a matrix product's factors by far more than the map's error.
+_UNROUNDED = transport.Arithmetic(
+    ops, lambda a, b: ops.sum(a[:, :, None] * b, axis=1), lambda a, b: ops.sum(a * b, axis=0)
+)
 
 
 class TransportGenerator(keras.Model):
@@ -45,7 +49,7 @@ class TransportGenerator(keras.Model):
         return {"gates": self.gates, "hinges": self.hinges, "data": {"origin": transport.ORIGIN}}
 
     def log_scaled(self, z: Tensor, theta: Tensor) -> Tensor:
-        return transport.log_scaled_energy(transport.Weights(*self.arrays), z, theta, ops)
+        return transport.log_scaled_energy(transport.Weights(*self.arrays), z, theta, _UNROUNDED)
 
     def call(self, inputs: list[Tensor]) -> Tensor:
         z, theta = inputs

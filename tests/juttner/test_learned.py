@@ -40,6 +40,14 @@ def test_it_refuses_a_temperature_outside_its_range(command, tmp_path):
         serve(z=z, theta=2 * theta)
 
 
+def test_its_graph_has_no_matrix_product_for_a_gpu_to_round():
+    model, spec = kerrgan.load("juttner"), tf.TensorSpec([None])
+    graph = tf.function(lambda *inputs: model(list(inputs))).get_concrete_function(spec, spec).graph
+    kinds = {operation.type for operation in graph.get_operations()}
+    assert "Tanh" in kinds
+    assert not [kind for kind in kinds if "MatMul" in kind or kind == "Einsum"]
+
+
 def test_training_improves_the_conditional_generator(command):
     from kerrgan.models.juttner_transport import TransportGenerator
 
