@@ -47,6 +47,11 @@ def never_alone(batch: Tensor) -> Tensor:
     return keras.ops.take(batch, keras.ops.arange(count + lone) * (1 - lone), axis=0)
 
 
+def unrounded_matmul(a: Tensor, b: Tensor) -> Tensor:
+    """A product of small matrices. In `matmul`, a GPU would round their entries to 11 bits."""
+    return keras.ops.sum(a[:, :, None] * b, axis=1)
+
+
 def rows_at(table: Tensor, index: Tensor) -> Tensor:
     """`table[index]`, for an index that is never negative. This is quicker than Keras's `take`."""
     if not uses_tensorflow():

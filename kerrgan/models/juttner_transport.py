@@ -12,14 +12,12 @@ from keras import ops
 from numpy.typing import NDArray
 
 from kerrgan.juttner import transport
-from kerrgan.models.backend import Tensor
+from kerrgan.models.backend import Tensor, unrounded_matmul
 from kerrgan.models.trainable import Adam, Logs, Trainable
 
 _TAIL_WEIGHT = 0.0002  # beside 1 at the median; without it, nothing would hold the far tails
 # Sums of products, since a GPU rounds a matrix product's factors by far more than the map's error.
-_UNROUNDED = transport.Arithmetic(
-    ops, lambda a, b: ops.sum(a[:, :, None] * b, axis=1), lambda a, b: ops.sum(a * b, axis=0)
-)
+_UNROUNDED = transport.Arithmetic(ops, unrounded_matmul, lambda a, b: ops.sum(a * b, axis=0))
 
 
 class TransportGenerator(keras.Model):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
 
 from kerrgan.library.library import even_places
-from kerrgan.models.backend import Tensor
+from kerrgan.models.backend import Tensor, unrounded_matmul
 
 MAX_KNOTS = 9
 _STEPS = 16  # of a spline's table, from one knot to the next
@@ -31,11 +31,8 @@ def blend(spin: Tensor, knots: Tensor) -> Tensor:
 
 
 def looked_up(spin: Tensor, knots: Tensor, table: Tensor) -> Tensor:
-    """The (knots, width) `table` at each spin.
-
-    A GPU would round a matrix product's factors to 11 bits, which is enough to move the ring.
-    """
-    return ops.sum(blend(spin, knots)[:, :, None] * table, axis=1)
+    """The (knots, width) `table` at each spin. A GPU's rounding here would move the ring."""
+    return unrounded_matmul(blend(spin, knots), table)
 
 
 class Spline(keras.Layer):
